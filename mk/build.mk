@@ -1,0 +1,76 @@
+# Which source goes where. A family's folders are found by their place, so a new one needs no line here.
+
+sources_in = $(filter-out $(foreach format,$(FORMATS_OFF),%$(format).c),$(sort $(wildcard $(1))))
+objects_of = $(patsubst %,$(BUILD)/objects/%.o,$(1))
+# Each folder's absent.c stands in for its CUDA code.
+accel_in = $(foreach folder,$(1),$(if $(2),$(filter-out %/absent.c,$(wildcard $(folder)*.cu $(folder)*.c)),$(wildcard $(folder)absent.c)))
+
+MAINS := compare/cli/main.c compare/worker/main.c
+ORACLES := $(wildcard reference/*/*oracle.c)
+GEOMETRY := $(wildcard common/*/*.c)
+CPU := $(filter-out $(ORACLES),$(wildcard reference/*/*.c))
+CUDA := $(call accel_in,$(filter-out accel/runtime/ accel/peers/,$(sort $(dir $(wildcard accel/*/*)))),$(NVCC))
+API := $(wildcard compare/api/*.c) common/system.c common/text.c
+# The program loads neither OpenMP nor CUDA; its workers do.
+FRONT := $(filter-out $(MAINS),$(wildcard common/*.c $(addprefix compare/,cli/*.c driver/*.c report/*.c results/*.c)))
+BACK := $(filter-out $(MAINS) $(FRONT) $(API),$(call sources_in,compare/*/*.c fixtures/*.c fixtures/*/*.c)) \
+    $(ORACLES) $(GEOMETRY) $(CPU) $(CUDA) $(call accel_in,accel/runtime/,$(NVCC)) $(call accel_in,accel/peers/,$(NPP_LIBRARIES))
+# The tests compile the plug-ins as a user would.
+SUITE := $(call sources_in,$(foreach folder,$(filter-out tests/faults/ tests/plugins/ tests/fuzz/,$(wildcard tests/*/)),$(folder)*.c))
+
+LIBRARIES := $(addprefix $(BUILD)/lib/,liblockstep.so liblockstep-cpu.so liblockstep-cuda.so)
+HEADERS := $(addprefix $(BUILD)/,$(wildcard include/*.h include/*/*.h))
+BACK_LIBS := $(JSON_LIBS) $(CPU_LIBS) $(FORMAT_LIBS) $(PEER_LIBS) $(CUDA_LIBS) -ldl
+LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -Wl,--as-needed -o $@ $(filter %.o,$^)
+say = @mkdir -p $(@D); printf '  %-5s %s\n' $(1) $(2)
+
+all: $(BUILD)/lockstep $(BUILD)/lockstep-worker $(LIBRARIES) $(HEADERS)
+	@for feature in $(OFF); do echo "Off in this build: $$feature"; done
+
+$(BUILD)/lockstep: $(call objects_of,compare/cli/main.c $(FRONT))
+	$(call say,link,$@); $(LINK) $(JSON_LIBS)
+
+# Plug-ins find lockstep.h's functions, and the algorithms, in the worker itself.
+$(BUILD)/lockstep-worker: $(call objects_of,compare/worker/main.c $(FRONT) $(BACK))
+	$(call say,link,$@); $(LINK) -Wl,--export-dynamic-symbol='lks_*' $(BACK_LIBS)
+
+$(BUILD)/lockstep-tests: $(call objects_of,$(sort $(SUITE) $(FRONT) $(BACK) $(API)))
+	$(if $(CRITERION),,$(error The tests need Criterion; run make setup))
+	$(call say,link,$@); $(LINK) $(BACK_LIBS) $(call libraries_of,$(CRITERION))
+
+$(BUILD)/lib/liblockstep.so: $(call objects_of,$(API))
+$(BUILD)/lib/liblockstep-cpu.so: $(call objects_of,$(CPU) $(GEOMETRY))
+$(BUILD)/lib/liblockstep-cpu.so: LIBS := $(CPU_LIBS)
+$(BUILD)/lib/liblockstep-cuda.so: $(call objects_of,$(CUDA) $(GEOMETRY))
+$(BUILD)/lib/liblockstep-cuda.so: LIBS := $(CUDA_LIBS)
+$(LIBRARIES): mk/exports.map
+	$(call say,link,$@); $(LINK) -shared -Wl,-soname,$(@F).0,--version-script=mk/exports.map,--no-undefined $(LIBS) -lm -ldl
+	@ln -sf $(@F) $@.0
+
+$(BUILD)/include/%: include/%
+	@mkdir -p $(@D); cp $< $@
+
+# Rewritten only when a flag changes, which then rebuilds everything.
+SETTINGS := $(strip $(CC) $(CFLAGS) $(SANITIZERS) $(if $(NVCC),; nvcc $(NVCCFLAGS) $(subst ',,$(GENCODE))))
+.PHONY: always
+$(BUILD)/settings.h: always
+	$(if $(strip $(MISSING)),$(error Lockstep needs $(strip $(MISSING)) and pkg-config; run make setup))
+	@mkdir -p $(@D)
+	@printf '#define BUILD_FLAGS "%s"\n/* %s */\n' '$(subst ",\",$(SETTINGS))' '$(WARNINGS) $(FORMATS_OFF) $(NPP_LIBRARIES)' >$@.new
+	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+$(BUILD)/objects/%.c.o: %.c $(BUILD)/settings.h
+	$(call say,cc,$<); $(CC) $(HOST_FLAGS) $(CFLAGS) $(SANITIZERS) -include $(BUILD)/settings.h -fPIC -fvisibility=hidden -MMD -MP -c $< -o $@
+
+$(BUILD)/objects/%.cu.o: %.cu $(BUILD)/settings.h
+	$(call say,nvcc,$<); $(NVCC) $(DEVICE_FLAGS) $(NVCCFLAGS) $(GENCODE) -MMD -MP -c $< -o $@
+
+# Code for Hopper alone, which its caller launches only there.
+$(BUILD)/objects/%hopper.cu.o: GENCODE := -gencode arch=compute_90a,code=sm_90a
+$(BUILD)/objects/tests/%: HOST_FLAGS += $(TEST_FLAGS)
+$(BUILD)/objects/tests/%: CFLAGS += -O1
+
+# The assembler reads what common/embed.h names, out of the compiler's sight.
+$(call objects_of,$(shell grep -l '^EMBED' compare/*/*.c)): $(wildcard plots/* compare/cli/templates/*)
+
+-include $(wildcard $(BUILD)/objects/*/*.d $(BUILD)/objects/*/*/*.d)
