@@ -1,0 +1,87 @@
+#include "common/system.h"
+
+#include "common/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+double clock_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+char *system_file_field(const char *path, const char *key)
+{
+    FILE *file = fopen(path, "re");
+    char *line = NULL, *value = NULL;
+    size_t capacity = 0, length = strlen(key);
+    while (file && !value && getline(&line, &capacity, file) >= 0)
+        if (strncmp(line, key, length) == 0) {
+            const char *rest = line + length + strspn(line + length, ": \t");
+            value = text_of("%.*s", (int)strcspn(rest, "\n"), rest);
+        }
+    free(line);
+    if (file)
+        fclose(file);
+    return value;
+}
+
+static size_t number_in(const char *path, const char *key, size_t unit)
+{
+    char *text = system_file_field(path, key), *end = NULL;
+    size_t value = text ? strtoull(text, &end, 10) * unit : 0;
+    value = text && end != text ? value : SIZE_MAX;
+    free(text);
+    return value;
+}
+
+size_t host_memory_free(void)
+{
+    size_t machine = number_in("/proc/meminfo", "MemAvailable", 1024);
+    size_t limit = number_in("/sys/fs/cgroup/memory.max", "", 1);
+    size_t used = number_in("/sys/fs/cgroup/memory.stat", "anon ", 1);
+    if (limit == SIZE_MAX) {
+        limit = number_in("/sys/fs/cgroup/memory/memory.limit_in_bytes", "", 1);
+        used = number_in("/sys/fs/cgroup/memory/memory.stat", "total_rss ", 1);
+    }
+    limit -= used <= limit ? used : 0;
+    return LESSER(machine, limit);
+}
+
+static char *if_present(char *path, int access_mode)
+{
+    char *resolved = access(path, access_mode) == 0 ? realpath(path, NULL) : NULL;
+    free(path);
+    return resolved;
+}
+
+char *find_beside_program(const char *relative)
+{
+    char *folder = must_have(realpath("/proc/self/exe", NULL));
+    *strrchr(folder, '/') = '\0';
+    char *found = if_present(text_of("%s/%s", folder, relative), F_OK);
+    if (!found)
+        found = if_present(text_of("%s/../%s", folder, relative), F_OK);
+    free(folder);
+    return found;
+}
+
+/* Links are kept as they are, since a compiler wrapper goes by the name that it was called by. */
+char *find_on_path(const char *command)
+{
+    if (strchr(command, '/'))
+        return access(command, X_OK) == 0 ? text_of("%s", command) : NULL;
+    for (const char *at = getenv("PATH"); at && *at; at += *at == ':') {
+        int length = (int)strcspn(at, ":");
+        char *path = text_of("%.*s/%s", length, at, command);
+        if (length && access(path, X_OK) == 0)
+            return path;
+        free(path);
+        at += length;
+    }
+    return NULL;
+}

@@ -1,0 +1,17 @@
+/* What the operating system says about time, memory and where this program lives. */
+#ifndef COMMON_SYSTEM_H
+#define COMMON_SYSTEM_H
+
+#include <stddef.h>
+
+double clock_seconds(void);
+/* What this process could still take: the least of the machine's free memory and its container's limit. */
+size_t host_memory_free(void);
+/* The text after `key` and any ':' or spaces, on the first line of the file that starts with it; or NULL. */
+char *system_file_field(const char *path, const char *key);
+/* Looks for `relative` under this program's folder, then under its parent, as an installed copy has it. */
+char *find_beside_program(const char *relative);
+/* The full path of a command on PATH, or NULL. */
+char *find_on_path(const char *command);
+
+#endif
