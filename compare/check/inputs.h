@@ -1,0 +1,13 @@
+#ifndef COMPARE_CHECK_INPUTS_H
+#define COMPARE_CHECK_INPUTS_H
+
+#include "compare/check/rig.h"
+
+/* What each buffer holds when a call starts: the user's file, or else generated data. Values are rounded to
+ * the types that the problem's variant stores, so that it and the reference start from the same numbers. */
+lks_status make_inputs(const lks_problem *p, pattern kind, uint64_t seed, array_set *inputs);
+
+/* Would the pattern give this problem and variant anything that PATTERN_SIGNED does not? */
+bool pattern_applies(const lks_problem *p, pattern kind);
+
+#endif

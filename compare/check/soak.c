@@ -1,0 +1,82 @@
+#include "compare/check/soak.h"
+
+#include "common/system.h"
+
+#include <unistd.h>
+
+/* A GPU hands out memory 2 MB at a time, and its smallest allocation is 512 bytes. */
+enum { MOST_CALLS = 4096, GAUGES = 2, FIRST_WINDOWS = 3, CONFIRMING_WINDOWS = 8 };
+
+typedef struct {
+    double seconds, growth[GAUGES]; /* on the host, and on the variant's device if that is another */
+} window;
+
+/* With no calls, it idles for w->seconds. */
+static lks_status watch(rig *r, int calls, window *w)
+{
+    const device *gauges[GAUGES] = {host_device(), r->device->queued ? r->device : NULL};
+    for (int g = 0; g < GAUGES; g++)
+        w->growth[g] = gauges[g] ? -(double)gauges[g]->memory_used() : 0;
+    double start = clock_seconds();
+    if (!calls)
+        usleep((useconds_t)(w->seconds * 1e6));
+    for (int i = 0; i < calls; i++) {
+        rig_restore(r);
+        TRY(rig_launch(r));
+    }
+    TRY(rig_wait(r));
+    w->seconds = clock_seconds() - start;
+    for (int g = 0; g < GAUGES; g++)
+        w->growth[g] += gauges[g] ? (double)gauges[g]->memory_used() : 0;
+    return success();
+}
+
+static bool grew(const window *w, int gauge, int calls)
+{
+    return w->growth[gauge] >= 8.0 * calls;
+}
+
+/* A pool or a cache stops growing, and another process on the GPU allocates while this one idles too. */
+static lks_status confirm(rig *r, int calls, int gauge, json_t **finding)
+{
+    int growing = 0, disturbed = 0;
+    double total = 0;
+    for (int i = 0; i < CONFIRMING_WINDOWS; i++) {
+        window w;
+        TRY(watch(r, calls, &w));
+        growing += grew(&w, gauge, calls);
+        total += w.growth[gauge];
+        if (gauge)
+            TRY(watch(r, 0, &w));
+        disturbed += gauge && w.growth[gauge] != 0;
+    }
+    if (growing < CONFIRMING_WINDOWS - 2 * gauge || disturbed > 1)
+        return success();
+    *finding = finding_new(json_text("%s memory grew by %s a call, over %d calls", gauge ? "GPU" : "host",
+                                     scaled_figure(total / (CONFIRMING_WINDOWS * calls), "B").text,
+                                     CONFIRMING_WINDOWS * calls));
+    finding_set_cause(*finding, EVIDENCE_OBSERVED, "leak",
+                      "a memory leak: something is allocated at each call and never freed");
+    return success();
+}
+
+lks_status soak(rig *r, json_t **finding)
+{
+    TRY(rig_keep(r));
+    int calls = 1, growing[GAUGES] = {0};
+    window w = {0};
+    TRY(watch(r, calls, &w));
+    do {
+        calls *= 2;
+        TRY(watch(r, calls, &w));
+    } while (calls < MOST_CALLS && w.seconds < 0.03 && w.growth[0] + w.growth[1] < 16 << 20);
+    for (int i = 0; i < FIRST_WINDOWS; i++) {
+        TRY(watch(r, calls, &w));
+        for (int g = 0; g < GAUGES; g++)
+            growing[g] += grew(&w, g, calls);
+    }
+    for (int g = GAUGES - 1; g >= 0; g--)
+        if (growing[g] >= FIRST_WINDOWS - 1 && !*finding)
+            TRY(confirm(r, calls, g, finding));
+    return success();
+}

@@ -1,0 +1,155 @@
+#include "compare/check/trial.h"
+
+#include "compare/check/error_map.h"
+#include "compare/check/inputs.h"
+#include "compare/check/trespass.h"
+#include "fixtures/formats/files.h"
+#include "fixtures/random.h"
+
+#include <fenv.h>
+#include <math.h>
+#include <stdlib.h>
+
+void announce_variant(const examination *e, const trial *t, const call_conditions *conditions)
+{
+    json_t *note = json_pack("{ss}", "phase", "variant");
+    add_circumstances(note, t, conditions);
+    e->options->announce(note);
+}
+
+static lks_status save_array(const examination *e, const char *buffer, const char *suffix, const array *a)
+{
+    char *name = text_make_file_name(text_of("%s", buffer)),
+         *path = text_of("%s/%s%s.npy", e->options->save, name, suffix);
+    lks_status status = array_save(path, a);
+    free(name);
+    free(path);
+    return status;
+}
+
+/* Before the calls, since one of them may crash. */
+static lks_status save_inputs(const examination *e, const array_set *inputs)
+{
+    EACH_BUFFER (i, &e->problem)
+        if (is_read(&e->problem.buffers[i]))
+            TRY(save_array(e, e->problem.buffers[i].name, "", &inputs->at[i]));
+    return success();
+}
+
+static lks_status save_failure(const examination *e, const judgement *verdict)
+{
+    const char *name = e->problem.buffers[verdict->buffer].name;
+    TRY(save_array(e, name, ".expected", verdict->comparison.expected));
+    TRY(save_array(e, name, ".actual", verdict->comparison.actual));
+    return save_error_map(e->options->save, name, &verdict->comparison);
+}
+
+static lks_status make_call(examination *e, trial_record *t, call_record *call)
+{
+    rig *r = &e->subject;
+    announce_variant(e, t->trial, &call->conditions);
+    TRY(rig_place(r, call->conditions.where));
+    TRY(rig_load(r, &t->inputs, call->conditions.poisoned));
+    if (call->conditions.late)
+        return rig_call_late(r, &call->outputs, &call->changed_later);
+    TRY(rig_call(r));
+    TRY(rig_fetch(r, &call->outputs));
+    return find_trespass(r, &e->finding);
+}
+
+static lks_status make_calls(examination *e, trial_record *t)
+{
+    for (const call_conditions *c = t->trial->calls;
+         c < t->trial->calls + MAX_CALLS && c->where && !e->finding; c++) {
+        if (!rig_can_place(&e->subject, c->where))
+            continue;
+        call_record *call = &t->calls[t->count];
+        *call = (call_record){.conditions = *c, .twin = t->count++};
+        lks_status status = make_call(e, t, call);
+        if (status.code == LKS_ERROR_UNAVAILABLE && c->where != PLACE_GUARDED) {
+            e->subject.placed = 0; /* it may decline a layout, and be judged on the others */
+            t->count--;
+            continue;
+        }
+        if (status.code == LKS_ERROR_FAILED)
+            e->finding = finding_new(json_text("%s", status.message));
+        if (e->finding)
+            add_circumstances(e->finding, t->trial, c);
+        else if (status.code)
+            return status;
+        for (int earlier = 0; earlier < call->twin; earlier++)
+            if (t->calls[earlier].twin == earlier &&
+                array_sets_identical(&t->calls[earlier].outputs, &call->outputs)) {
+                call->twin = earlier;
+                array_set_free(&call->outputs);
+            }
+    }
+    return success();
+}
+
+/* Scaled inputs test the variant's range, which means nothing once they exceed the reference's. */
+static bool out_of_domain(const trial_record *t)
+{
+    if (t->trial->inputs != PATTERN_LARGE && t->trial->inputs != PATTERN_SMALL)
+        return false;
+    return judge_overflowed(&t->judge) ||
+           (t->trial->inputs == PATTERN_SMALL && t->judge.exceptions & FE_UNDERFLOW);
+}
+
+static void tally(examination *e, const call_record *call)
+{
+    const judgement *v = &call->verdict;
+    e->informative = e->informative || !v->zeros_pass;
+    e->varies = e->varies || (call->twin && call->conditions.where == PLACE_GUARDED);
+    e->basis = !e->basis || v->share > e->share ? v->basis : e->basis;
+    e->share = fmax(e->share, v->share);
+    e->ulps = fmax(e->ulps, v->ulps);
+    e->relative_l2 = fmax(e->relative_l2, v->relative_l2);
+}
+
+static lks_status judge_calls(examination *e, trial_record *t, uint64_t seed)
+{
+    e->options->announce(json_pack("{ss}", "phase", "reference"));
+    e->in_reference = true;
+    TRY(judge_open(&t->judge, &e->problem, &e->reference, &t->inputs, e->options,
+                   random_bits(seed, MAX_BUFFERS)));
+    bool wrong = false;
+    for (int i = 0, judged = out_of_domain(t) ? 0 : t->count; i < judged; i++) {
+        call_record *call = &t->calls[i];
+        if (call->twin == i)
+            TRY(judge_outputs(&t->judge, &call->outputs, &call->verdict));
+        call->verdict = t->calls[call->twin].verdict;
+        tally(e, call);
+        wrong = wrong || call->verdict.buffer >= 0;
+    }
+    e->in_reference = false;
+    if (!wrong)
+        return success();
+    int shown = 0;
+    e->finding = explain_trial(e, t, &shown);
+    return e->options->save ? save_failure(e, &t->calls[shown].verdict) : success();
+}
+
+static lks_status conduct(examination *e, trial_record *t, uint64_t seed)
+{
+    TRY(make_inputs(&e->problem, t->trial->inputs, seed, &t->inputs));
+    if (e->options->save)
+        TRY(save_inputs(e, &t->inputs));
+    TRY(make_calls(e, t));
+    return e->finding ? success() : judge_calls(e, t, seed);
+}
+
+lks_status run_trial(examination *e, const trial *t)
+{
+    trial_record *record = zeroed(1, sizeof *record);
+    record->trial = t;
+    lks_status status = conduct(e, record, random_bits(e->seed, e->trials++));
+    array_set_free(&e->previous);
+    e->previous = record->calls[0].outputs;
+    for (int i = 1; i < record->count; i++)
+        array_set_free(&record->calls[i].outputs);
+    array_set_free(&record->inputs);
+    judge_close(&record->judge);
+    free(record);
+    return status;
+}
