@@ -9,6 +9,30 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* The temporaries that exist, for a signal handler to remove. */
+static char *volatile unfinished[64];
+
+static void replace_unfinished(char *old, char *new)
+{
+    for (size_t i = 0; i < COUNT_OF(unfinished) && old != new; i++)
+        if (__sync_bool_compare_and_swap(&unfinished[i], old, new))
+            return;
+}
+
+void output_abandon_all(void)
+{
+    for (size_t i = 0; i < COUNT_OF(unfinished); i++)
+        if (unfinished[i])
+            unlink(unfinished[i]);
+}
+
+static void forget_temporary(output_file *file)
+{
+    replace_unfinished(file->temporary, NULL);
+    free(file->temporary);
+    file->temporary = NULL;
+}
+
 lks_status file_failure(const char *doing, const char *path)
 {
     bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == ENOMEM;
@@ -28,6 +52,7 @@ static FILE *open_temporary(output_file *file, const struct stat *earlier)
         return NULL;
     }
     file->temporary = temporary;
+    replace_unfinished(NULL, temporary);
     mode_t mask = umask(0);
     umask(mask);
     fchmod(descriptor, earlier ? earlier->st_mode & 0777 : 0666 & ~mask);
@@ -52,8 +77,7 @@ lks_status output_publish(output_file *file)
     if (fflush(file->stream) != 0 || ferror(file->stream) ||
         (file->temporary && rename(file->temporary, file->path) != 0))
         return file_failure("write", file->path);
-    free(file->temporary);
-    file->temporary = NULL;
+    forget_temporary(file);
     return success();
 }
 
@@ -65,7 +89,7 @@ lks_status output_close(output_file *file, lks_status written)
         written = file_failure("write", file->path);
     if (file->temporary)
         unlink(file->temporary);
-    free(file->temporary);
+    forget_temporary(file);
     free(file->path);
     *file = (output_file){0};
     return written;

@@ -18,6 +18,9 @@ lks_status output_close(output_file *file, lks_status written);
 /* Could the path be written? Nothing is changed. */
 lks_status output_check(const char *path);
 
+/* Removes every temporary. It is safe in a signal handler. */
+void output_abandon_all(void);
+
 lks_status make_directories(const char *path);
 /* From errno: a full disk is the machine's limit, and the rest are the user's to mend. */
 lks_status file_failure(const char *doing, const char *path);

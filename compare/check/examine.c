@@ -189,8 +189,8 @@ json_t *examine(const lks_problem *p, const check_options *options)
     }
     if (e->basis)
         put(result, "error",
-            json_pack("{so so so ss}", "share", json_figure(e->share), "ulps", json_figure(e->ulps),
-                      "relative_l2", json_figure(e->relative_l2), "basis", e->basis));
+            json_pack("{so so so ss}", "share", json_measure(e->share), "ulps", json_measure(e->ulps),
+                      "relative_l2", json_measure(e->relative_l2), "basis", e->basis));
     if (field_is(result, "verdict", "pass")) {
         put(result, "repeatable", json_boolean(!e->varies));
         json_object_update(result, timing);

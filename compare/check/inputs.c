@@ -37,11 +37,12 @@ lks_status make_inputs(const lks_problem *p, pattern kind, uint64_t seed, array_
 {
     EACH_BUFFER (i, p) {
         const lks_buffer *b = &p->buffers[i];
-        const array *file = is_read(b) ? given_array(p->given, b->name) : NULL;
+        const array *file = is_read(b) && !b->unread ? given_array(p->given, b->name) : NULL;
         if (!is_loaded(b))
             continue;
         TRY(file ? array_convert(file, b->type, &inputs->at[i])
                  : generate(p, b, kind, random_bits(seed, i), &inputs->at[i]));
+        inputs->at[i].shape = b->shape; /* a file may differ by extents of 1 */
         if (stored_type(p->variant, b) != b->type)
             TRY(round_through(&inputs->at[i], stored_type(p->variant, b)));
     }

@@ -51,7 +51,7 @@ json_t *finding_reason(const json_t *finding)
     return reason;
 }
 
-static void print_field(FILE *out, const char *label, const char *text)
+void print_finding_field(FILE *out, const char *label, const char *text)
 {
     if (*text)
         fprintf(out, "    %-9s%s\n", label, text);
@@ -62,11 +62,14 @@ void finding_print(FILE *out, const json_t *finding)
     char *what = text_of("%s", get_text(finding, "what")), *extent = extent_of_errors(finding);
     if (get_number(finding, "allowed") > 0)
         text_add(&what, " +- %.2g", get_number(finding, "allowed"));
-    print_field(out, "found", what);
-    print_field(out, "where", get_integer(finding, "wrong") ? extent : "");
-    print_field(out, "when", get_text(finding, "context"));
-    print_field(out, "cause", get_text(finding, "cause"));
-    print_field(out, "declare", get_text(finding, "advice"));
+    print_finding_field(out, "found", what);
+    print_finding_field(out, "where", get_integer(finding, "wrong") ? extent : "");
+    print_finding_field(out, "when", get_text(finding, "context"));
+    print_finding_field(out, "cause", get_text(finding, "cause"));
+    const json_t *lines = json_object_get(finding, "sanitizer");
+    for (size_t i = 0; i < json_array_size(lines); i++)
+        print_finding_field(out, i ? "" : "sanitize", json_string_value(json_array_get(lines, i)));
+    print_finding_field(out, "declare", get_text(finding, "advice"));
     free(what);
     free(extent);
 }

@@ -22,6 +22,13 @@ json_t *json_figure(double value)
     return isfinite(value) ? json_real(value) : json_null();
 }
 
+json_t *json_measure(double value)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%.6g", value);
+    return json_figure(strtod(text, NULL));
+}
+
 json_t *json_bytes(const char *bytes)
 {
     json_t *list = json_array();

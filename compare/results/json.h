@@ -10,6 +10,8 @@
 PRINTF_LIKE(1) json_t *json_text(const char *format, ...);
 /* null if it is not finite. */
 json_t *json_figure(double value);
+/* The same, to the six digits that a measurement can claim. */
+json_t *json_measure(double value);
 /* A path or an argument, byte for byte; json_bytes_of reads it back into a new string. */
 json_t *json_bytes(const char *bytes);
 char *json_bytes_of(const json_t *value);

@@ -1,6 +1,7 @@
 #include "compare/results/writer.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <sys/random.h>
 
 lks_status results_open(results_writer *w, const char *path)
@@ -13,13 +14,25 @@ lks_status results_open(results_writer *w, const char *path)
     return output_open(&w->file, path);
 }
 
+/* 15 digits print 0.1 as it was typed, but a parameter must read back exactly. */
+static int digits_for(const json_t *fields)
+{
+    const json_t *params = json_object_get(fields, "params");
+    char *text = json_dumps(params, JSON_REAL_PRECISION(15));
+    json_t *again = text ? json_loads(text, 0, NULL) : NULL;
+    int digits = !params || json_equal(params, again) ? 15 : 17;
+    json_decref(again);
+    free(text);
+    return digits;
+}
+
 lks_status results_write(results_writer *w, const char *type, json_t *fields)
 {
     if (!w->file.stream)
         return success();
     json_t *record = json_pack("{ss ss}", "type", type, "run_id", w->run_id);
     json_object_update_missing(record, fields);
-    json_dumpf(record, w->file.stream, JSON_COMPACT | JSON_REAL_PRECISION(text_is(type, "run") ? 15 : 0));
+    json_dumpf(record, w->file.stream, JSON_COMPACT | JSON_REAL_PRECISION(digits_for(fields)));
     json_decref(record);
     fputc('\n', w->file.stream);
     return ++w->written > 1 ? output_publish(&w->file) : success();

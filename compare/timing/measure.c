@@ -84,24 +84,24 @@ lks_status measure(rig *r, bool warm_cache, json_t *record)
         TRY(choose_stopwatch(&b, samples_median(&wall)));
         TRY(collect(&b, time_on_device, &own));
     }
-    put(record, "seconds", json_figure(samples_median(&own)));
+    put(record, "seconds", json_measure(samples_median(&own)));
     put(record, "timing",
         json_string(!r->device->queued             ? "host"
                     : b.stopwatch.gate_seconds > 0 ? "gated"
                                                    : "ungated"));
-    put(record, "wall_seconds", json_figure(samples_median(&wall)));
-    put(record, "uncertainty", json_figure(samples_uncertainty(&own)));
+    put(record, "wall_seconds", json_measure(samples_median(&wall)));
+    put(record, "uncertainty", json_measure(samples_uncertainty(&own)));
     put(record, "cache", json_string(warm_cache ? "warm" : "cold"));
-    put(record, "first_call_seconds", json_figure(r->first_call_seconds));
-    put(record, "setup_seconds", json_figure(r->setup_seconds));
+    put(record, "first_call_seconds", json_measure(r->first_call_seconds));
+    put(record, "setup_seconds", json_measure(r->setup_seconds));
     put(record, "flops", json_figure(r->problem.flops));
     put(record, "bytes", json_figure(r->problem.bytes));
     if (r->problem.rate > 0)
         put(object_at(record, "rates"), r->problem.rate_name,
-            json_figure(r->problem.rate / samples_median(&own)));
+            json_measure(r->problem.rate / samples_median(&own)));
     if (r->device->queued)
         TRY(measure_transfers(r, record));
     for (int i = 0; i < own.count; i++)
-        push(list_at(record, "samples"), json_figure(own.at[i]));
+        push(list_at(record, "samples"), json_measure(own.at[i]));
     return success();
 }

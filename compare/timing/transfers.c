@@ -84,7 +84,7 @@ static lks_status time_trips(rig *r, const staging *s, waits wait, const char *c
     }
     for (int i = 0; i < PHASES; i++)
         if (names[i])
-            put(into, names[i], json_figure(samples_median(&phases[i])));
+            put(into, names[i], json_measure(samples_median(&phases[i])));
     return success();
 }
 
