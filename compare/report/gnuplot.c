@@ -4,13 +4,21 @@
 #include "common/text.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-/* Within single quotes gnuplot reads no backquote, macro or escape; only the quote itself is doubled. */
+/* gnuplot's SVG passes these on as markup, so a space of no width is put within each. */
+static bool starts_markup(const char *at)
+{
+    return strncmp(at, "]>", 2) == 0 || strncmp(at, "&#", 2) == 0 || strncmp(at, "\\U+", 3) == 0;
+}
+
+/* Within single quotes gnuplot reads no backquote, macro or escape. It misreads a doubled quote at the start
+ * or after another, so each quote is joined on as a string of its own. */
 char *gnuplot_string(const char *text)
 {
     char *plain = text_make_plain(text_of("%s", text)), *quoted = text_of("'");
     for (const char *at = plain; *at; at++)
-        text_add(&quoted, *at == '\'' ? "'%c" : "%c", *at);
+        text_add(&quoted, *at == '\'' ? "'.\"%c\".'" : starts_markup(at) ? "%c\u200B" : "%c", *at);
     text_add(&quoted, "'");
     free(plain);
     return quoted;

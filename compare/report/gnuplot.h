@@ -4,7 +4,7 @@
 
 #include "common/status.h"
 
-/* A new string: `text` as a gnuplot literal, in which nothing is run or expanded. */
+/* A new string: `text` as a gnuplot expression, in which nothing is run or expanded. */
 char *gnuplot_string(const char *text);
 /* Runs a script from within its folder. LKS_ERROR_UNAVAILABLE if gnuplot is not installed. */
 lks_status gnuplot_run(const char *folder, const char *script);

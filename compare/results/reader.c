@@ -139,6 +139,18 @@ bool result_is_timed(const json_t *result)
     return field_is(result, "verdict", "pass") && get_number(result, "seconds") > 0;
 }
 
+double *result_samples(const json_t *result, int *count)
+{
+    json_t *list = json_object_get(result, "samples"), *sample;
+    double *times = zeroed(json_array_size(list), sizeof *times);
+    size_t i;
+    *count = 0;
+    json_array_foreach (list, i, sample)
+        if (json_number_value(sample) > 0)
+            times[(*count)++] = json_number_value(sample);
+    return times;
+}
+
 /* Tools that rewrite JSON reorder keys, and turn 1.0 into 1. */
 char *problem_key(const json_t *params, const json_t *except)
 {

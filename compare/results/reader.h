@@ -21,6 +21,8 @@ lks_status results_parse(const char *name, const char *bytes, size_t size, resul
 bool result_is_wrong(const json_t *result);
 /* It passed, and has a time. */
 bool result_is_timed(const json_t *result);
+/* A new list of those of its samples that are times. */
+double *result_samples(const json_t *result, int *count);
 /* A new string that two results share if their parameters, but for those in `except`, have the same values.
  */
 char *problem_key(const json_t *params, const json_t *except);

@@ -89,6 +89,14 @@ lks_status run_check_shards(const json_t *run)
     return status;
 }
 
+void run_print_notes(const json_t *run)
+{
+    size_t i;
+    json_t *note;
+    json_array_foreach (json_object_get(run, "notes"), i, note)
+        fprintf(stderr, "lockstep: %s\n", json_string_value(note));
+}
+
 char *run_machine(const json_t *run)
 {
     const json_t *about = json_object_get(run, "about");

@@ -1,0 +1,100 @@
+/* The end of the page: each machine, and the commands that ran on it. */
+#include "compare/report/report.h"
+
+/* A list of the fields that an object has, each between two pieces of text. */
+static const char *describe(report *r, const json_t *facts, const char *const *parts)
+{
+    char *text = text_of("%s", "");
+    for (; parts[0]; parts += 3) {
+        const json_t *value = json_object_get(facts, parts[1]);
+        const char *shown =
+            text_ends_with(parts[1], "_bytes")
+                ? kept_text(&r->pool, "%s", scaled_figure(get_number(facts, parts[1]), "B").text)
+                : keep(&r->pool, value_as_text(value));
+        if (value && !json_is_null(value) && *shown)
+            text_join(&text, ", ", "%s%s%s", parts[0], shown, parts[2]);
+    }
+    return keep(&r->pool, text);
+}
+
+static json_t *facts_of(report *r, const json_t *about)
+{
+    /* What comes before each field, the field, and what comes after. */
+    static const char *const gpu[] = {"",
+                                      "name",
+                                      "",
+                                      "",
+                                      "count",
+                                      " visible",
+                                      "compute capability ",
+                                      "capability",
+                                      "",
+                                      "",
+                                      "sms",
+                                      " SMs",
+                                      "",
+                                      "clock_mhz",
+                                      " MHz",
+                                      "",
+                                      "memory_bytes",
+                                      " of memory",
+                                      "memory clock ",
+                                      "memory_clock_mhz",
+                                      " MHz",
+                                      "",
+                                      "bus_bits",
+                                      "-bit bus",
+                                      "",
+                                      "l2_bytes",
+                                      " of L2",
+                                      NULL};
+    static const char *const cpu[] = {"",        "name",     "",          "",         "cores", " cores", "",
+                                      "threads", " threads", "affinity ", "affinity", "",      NULL};
+    static const char *const blas[] = {"", "kernel", " kernel", "",         "threading",
+                                       "", "",       "threads", " threads", NULL};
+    static const char *const build[] = {"version ", "version", "", "", "compiler", "", "", "flags", "", NULL};
+    const json_t *libraries = json_object_get(about, "libraries");
+    const char *card = describe(r, json_object_get(about, "gpu"), gpu);
+    return json_pack("{ss ss ss ss ss ss}", "GPU",
+                     *card ? card : kept_text(&r->pool, "none. %s", get_text(about, "no_gpu")), "CPU",
+                     describe(r, json_object_get(about, "cpu"), cpu), "OpenBLAS",
+                     describe(r, json_object_get(about, "openblas"), blas), "CUDA driver",
+                     describe(r, about, (const char *[]){"", "driver", "", NULL}), "Libraries",
+                     (char *)keep(&r->pool, params_as_text(libraries, NULL)), "Lockstep",
+                     describe(r, about, build));
+}
+
+static void write_run(report *r, const json_t *run)
+{
+    static const char *const parts[] = {"", "date", "", "seed ", "seed", "", NULL};
+    const json_t *about = json_object_get(run, "about");
+    int shards = (int)json_object_size(json_object_get(run, "shards"));
+    html(r->body, "<dt>%s</dt><dd><code>%s</code> <span class=\"faint\">%s", get_text(run, "file"),
+         get_text(about, "command"), describe(r, about, parts));
+    html(r->body, shards ? ", merged from %d shards</span></dd>\n" : "</span></dd>\n", shards);
+}
+
+void write_machines(report *r)
+{
+    json_t *machines = json_array(), *run, *facts, *value;
+    size_t i, j;
+    json_array_foreach (r->runs, i, run)
+        push(machines, facts_of(r, json_object_get(run, "about")));
+    html(r->body, "<section id=\"machine\"><h2>The machine</h2>\n");
+    json_array_foreach (machines, i, facts) {
+        for (j = 0; j < i && !json_equal(json_array_get(machines, j), facts);)
+            j++;
+        if (j < i)
+            continue;
+        const char *name;
+        html(r->body, "<dl class=\"machine\">\n");
+        json_object_foreach (facts, name, value)
+            html_term(r->body, name, json_string_value(value));
+        json_array_foreach (r->runs, j, run)
+            if (json_equal(json_array_get(machines, j), facts))
+                write_run(r, run);
+        html(r->body, "</dl>\n");
+    }
+    html(r->body, "</section>\n");
+    json_decref(machines);
+}

@@ -1,0 +1,45 @@
+/* The figures that several charts and tables share. */
+#include "compare/report/report.h"
+
+#include "compare/results/samples.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+const axis time_axis = {.column = "seconds", .show = seconds_figure};
+const axis gain_axis = {.column = "speed_up", .show = times_figure, .rule = 1};
+const axis error_axis = {.column = "error_share", .show = percent_figure, .rule = 1, .least = 1e-4};
+
+double seconds_of(const entry *e)
+{
+    return result_is_timed(e->result) ? get_number(e->result, "seconds") : NAN;
+}
+
+static double rate_of(const entry *e, const char *work)
+{
+    return get_number(e->result, work) > 0 ? get_number(e->result, work) / seconds_of(e) : NAN;
+}
+
+double flop_rate(const entry *e)
+{
+    return rate_of(e, "flops");
+}
+
+double byte_rate(const entry *e)
+{
+    return rate_of(e, "bytes");
+}
+
+void spread_of(const entry *e, double *low, double *high)
+{
+    int count = 0;
+    double *times = result_samples(e->result, &count);
+    *low = quantile(times, count, 0.1);
+    *high = quantile(times, count, 0.9);
+    free(times);
+}
+
+const char *tuning_of(pool *p, const entry *e)
+{
+    return keep(p, params_as_text(json_object_get(e->result, "tuning"), NULL));
+}

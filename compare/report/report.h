@@ -1,0 +1,67 @@
+/* The page and its charts. page.c calls the parts below, each of which has a file of its own. */
+#ifndef COMPARE_REPORT_REPORT_H
+#define COMPARE_REPORT_REPORT_H
+
+#include "compare/report/chart.h"
+#include "compare/report/html.h"
+#include "compare/report/study.h"
+
+enum { MOST_CHARTED_SECTIONS = 12 }; /* of a case, unless all are asked for */
+
+/* Writes FOLDER/index.html and FOLDER/charts. Without gnuplot it writes all but the pictures, and says so. */
+lks_status write_report(const json_t *runs, const char *folder, bool all_charts);
+
+/* A chart, and where in the body it goes once it has been drawn. */
+typedef struct {
+    const char *stem, *title;
+    long offset;
+} placed_chart;
+
+typedef struct {
+    const json_t *runs;
+    const char *folder; /* the charts' */
+    pool pool;
+    FILE *body;
+    lks_status status; /* the first failure to write a chart's files */
+    const char *stem;  /* what the next charts' names start with */
+    placed_chart *charts;
+    study *studies;
+    int chart_count, study_count;
+} report;
+
+/* ---- gallery.c ---- */
+
+/* Writes a chart's data and script, and gives it a place in the body; nothing if it has no point. */
+void show_chart(report *r, const chart *c);
+lks_status draw_charts(report *r);
+void write_figure(report *r, const placed_chart *c, FILE *out);
+series series_for(const contender *c);
+
+/* ---- The parts ---- */
+
+void write_verdicts(report *r);
+void write_findings(report *r, const study *s);
+void write_pictures(report *r, const study *s);
+void write_crossovers(report *r, const study *s, const section *sweep);
+void write_figures(report *r, const section *timed);
+void write_machines(report *r);
+
+void show_sweep(report *r, const study *s, const section *sweep);
+/* Of a sweep, these show its largest problem. */
+void show_standings(report *r, const study *s, const section *timed);
+void show_choices(report *r, const study *s, const section *timed);
+void show_overheads(report *r, const study *s, const section *timed);
+void show_checked_errors(report *r, const study *s);
+
+/* ---- metrics.c ---- */
+
+extern const axis time_axis, gain_axis, error_axis;
+double seconds_of(const entry *e);
+double flop_rate(const entry *e);
+double byte_rate(const entry *e);
+/* The 10th and 90th percentiles of an entry's samples. */
+void spread_of(const entry *e, double *low, double *high);
+/* "block=256", or "". */
+const char *tuning_of(pool *p, const entry *e);
+
+#endif

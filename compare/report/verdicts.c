@@ -1,0 +1,145 @@
+/* The top of the page: whether all is well, and a row for each variant. */
+#include "compare/report/report.h"
+
+#include <math.h>
+
+static void write_headline(report *r)
+{
+    int wrong = 0, passed = 0, skipped = 0;
+    for (const study *s = r->studies; s < r->studies + r->study_count; s++)
+        for (const contender *c = s->contenders; c < s->contenders + s->contender_count; c++)
+            *(c->wrong ? &wrong : c->passed ? &passed : &skipped) += 1;
+    char *text = NULL;
+    if (wrong)
+        text_add(&text, "%d variant%s wrong.", wrong, wrong == 1 ? " is" : "s are");
+    if (passed)
+        text_join(&text, " ", "%d %s%s.", passed,
+                  wrong         ? ""
+                  : passed == 1 ? "variant "
+                                : "variants ",
+                  passed == 1 ? "passes" : "pass");
+    if (!text)
+        text_add(&text, "Nothing was checked.");
+    if (skipped)
+        text_add(&text, " %d %s skipped.", skipped, skipped == 1 ? "was" : "were");
+    html(r->body, "<p class=\"headline %s\">%s</p>\n",
+         wrong    ? "fail"
+         : passed ? "pass"
+                  : "skip",
+         (char *)keep(&r->pool, text));
+}
+
+static void write_notice(report *r, json_t *said, const char *notice)
+{
+    if (notice && *notice && !json_object_get(said, notice))
+        html(r->body, "<p class=\"notice\">%s</p>\n", notice);
+    put(said, notice, json_true());
+}
+
+/* What a reader should know before trusting the figures, each once. */
+static void write_notices(report *r)
+{
+    json_t *said = json_object(), *run, *item;
+    size_t i, j;
+    json_array_foreach (r->runs, i, run) {
+        const json_t *about = json_object_get(run, "about");
+        const char *file =
+            json_array_size(r->runs) > 1 ? kept_text(&r->pool, "%s: ", get_text(run, "file")) : "";
+        json_array_foreach (run_records(run, "result"), j, item)
+            if (*get_text(about, "no_gpu") && field_is(item, "backend", "cuda") &&
+                field_is(item, "verdict", "skip")) {
+                write_notice(r, said,
+                             kept_text(&r->pool, "%sThe CUDA variants were skipped: %s.", file,
+                                       get_text(about, "no_gpu")));
+                break;
+            }
+        json_array_foreach (json_object_get(about, "warnings"), j, item)
+            if (json_is_string(item))
+                write_notice(r, said, kept_text(&r->pool, "%sWarning: %s.", file, json_string_value(item)));
+        json_array_foreach (json_object_get(run, "notes"), j, item)
+            write_notice(r, said, json_string_value(item));
+    }
+    json_decref(said);
+}
+
+static void write_tags(report *r, const contender *c, bool user_tolerance)
+{
+    const char *tags[] = {field_is(c->first, "backend", "cuda") ? "CUDA" : "",
+                          get_flag(c->first, "peer") ? "peer" : "", get_text(c->first, "precision"),
+                          user_tolerance ? "user's tolerance" : ""};
+    for (size_t i = 0; i < COUNT_OF(tags); i++)
+        if (*tags[i])
+            html(r->body, " <span class=\"tag\">%s</span>", tags[i]);
+}
+
+static const char *remark_on(report *r, const contender *c)
+{
+    const char *cause = get_text(json_object_get(c->first_wrong, "finding"), "cause");
+    if (c->wrong)
+        return *cause ? cause : get_text(c->first_wrong, "reason");
+    if (!c->passed)
+        return get_text(c->first_skip, "reason");
+    return c->skipped ? kept_text(&r->pool, "%d skipped%s %s", c->skipped,
+                                  c->skipped > 1 ? ", the first as" : ":", get_text(c->first_skip, "reason"))
+                      : "";
+}
+
+static void write_row(report *r, const study *s, const contender *c)
+{
+    double worst = NAN, gains[] = {NAN, NAN};
+    bool user_tolerance = false;
+    EACH_ENTRY (e, s->all)
+        if (e->by == c) {
+            worst = fmax(worst, error_share(e));
+            gains[0] = fmax(gains[0], speed_up(e));
+            gains[1] = fmax(gains[1], speed_up_with_transfers(e));
+            user_tolerance = user_tolerance || field_is(json_object_get(e->result, "error"), "basis", "user");
+        }
+    const char *kind = c->wrong ? "fail" : c->passed ? "pass" : "skip";
+    html(r->body, "<tr><td class=\"variant\">%s", c->label);
+    write_tags(r, c, user_tolerance);
+    html(r->body, "</td><td><span class=\"badge %s\">%s</span></td>", kind,
+         c->wrong ? get_text(c->first_wrong, "verdict") : kind);
+    const char *cells[][2] = {
+        {"passed", c->wrong    ? kept_text(&r->pool, "%d of %d", c->passed, c->passed + c->wrong)
+                   : c->passed ? kept_text(&r->pool, "%d", c->passed)
+                               : "-"},
+        {"error", worst == 0 ? "exact" : kept_text(&r->pool, "%s", percent_figure(worst).text)},
+        {"speed-up", kept_text(&r->pool, "%s", times_figure(gains[0]).text)},
+        {"with transfers", kept_text(&r->pool, "%s", times_figure(gains[1]).text)}};
+    for (size_t i = 0; i < COUNT_OF(cells); i++)
+        html(r->body, "<td class=\"n\" data-name=\"%s\">%s</td>", cells[i][0],
+             text_is(cells[i][1], "-") ? "" : cells[i][1]);
+    html(r->body, "<td class=\"prose\">%s</td></tr>\n", remark_on(r, c));
+}
+
+static bool has_wrong(const study *s)
+{
+    for (int i = 0; i < s->contender_count; i++)
+        if (s->contenders[i].wrong)
+            return true;
+    return false;
+}
+
+void write_verdicts(report *r)
+{
+    write_headline(r);
+    write_notices(r);
+    html(r->body, "<section id=\"verdicts\">\n");
+    html_table(r->body, "Variant|Verdict|>Problems passed|>Worst error, of its bound|>Best speed‑up|>Best "
+                        "with transfers|Remark");
+    for (int wrong = 1; wrong >= 0; wrong--)
+        for (const study *s = r->studies; s < r->studies + r->study_count; s++) {
+            if (has_wrong(s) != wrong)
+                continue;
+            html(r->body, "<tbody><tr><th colspan=\"7\"><a href=\"#case-%d\">%s</a></th></tr>\n",
+                 (int)(s - r->studies) + 1, s->name);
+            for (int colour = 0; colour <= s->contender_count; colour++)
+                for (const contender *c = s->contenders; c < s->contenders + s->contender_count; c++)
+                    if (c->colour == colour)
+                        write_row(r, s, c);
+            html(r->body, "</tbody>\n");
+        }
+    html_table_end(r->body);
+    html(r->body, "</section>\n");
+}
