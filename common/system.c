@@ -48,7 +48,7 @@ size_t host_memory_free(void)
         limit = number_in("/sys/fs/cgroup/memory/memory.limit_in_bytes", "", 1);
         used = number_in("/sys/fs/cgroup/memory/memory.stat", "total_rss ", 1);
     }
-    limit -= used <= limit ? used : 0;
+    limit -= used != SIZE_MAX && used <= limit ? used : 0;
     return LESSER(machine, limit);
 }
 
