@@ -75,7 +75,8 @@ static void fill(void *to, int byte, size_t bytes)
     memset(to, byte, bytes);
 }
 
-/* Line by line, since a server's last-level cache is too large to be swept for every sample. */
+/* Line by line, since a server's last-level cache is too large to be swept for every sample. On one
+ * thread, or OpenMP's would still be spinning when a variant with another pool of threads starts. */
 static void evict(const device_region *regions, int count)
 {
 #ifdef __x86_64__
@@ -84,7 +85,7 @@ static void evict(const device_region *regions, int count)
         known = 1 + __get_cpuid_count(7, 0, &unused, &features, &unused, &unused);
 #endif
     for (int i = 0; i < count; i++)
-#pragma omp parallel for if (regions[i].bytes > 1 << 20)
+
         for (size_t at = 0; at < regions[i].bytes; at += CACHE_LINE) {
 #ifdef __x86_64__
             if (features & bit_CLFLUSHOPT)
