@@ -10,7 +10,7 @@ ORACLES := $(wildcard reference/*/*oracle.c)
 GEOMETRY := $(wildcard common/*/*.c)
 CPU := $(filter-out $(ORACLES),$(wildcard reference/*/*.c))
 CUDA := $(call accel_in,$(filter-out accel/runtime/ accel/peers/,$(sort $(dir $(wildcard accel/*/*)))),$(NVCC))
-API := $(wildcard compare/api/*.c) common/system.c common/text.c
+API := $(wildcard compare/api/*.c)
 # The program loads neither OpenMP nor CUDA; its workers do.
 FRONT := $(filter-out $(MAINS),$(wildcard common/*.c $(addprefix compare/,cli/*.c driver/*.c report/*.c results/*.c)))
 BACK := $(filter-out $(MAINS) $(FRONT) $(API),$(call sources_in,compare/*/*.c fixtures/*.c fixtures/*/*.c)) \

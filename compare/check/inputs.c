@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static lks_status generate(const lks_problem *p, const lks_buffer *b, pattern kind, uint64_t seed, array *a)
+lks_status generate_input(const lks_problem *p, const lks_buffer *b, pattern kind, uint64_t seed, array *a)
 {
     TRY(array_create(a, b->type, b->shape));
     if (b->unread) {
@@ -41,7 +41,7 @@ lks_status make_inputs(const lks_problem *p, pattern kind, uint64_t seed, array_
         if (!is_loaded(b))
             continue;
         TRY(file ? array_convert(file, b->type, &inputs->at[i])
-                 : generate(p, b, kind, random_bits(seed, i), &inputs->at[i]));
+                 : generate_input(p, b, kind, random_bits(seed, i), &inputs->at[i]));
         inputs->at[i].shape = b->shape; /* a file may differ by extents of 1 */
         if (stored_type(p->variant, b) != b->type)
             TRY(round_through(&inputs->at[i], stored_type(p->variant, b)));

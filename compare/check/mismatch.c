@@ -18,7 +18,7 @@ typedef struct {
     const comparison *c;
     mismatch m;
     bias bias;
-    double error_squares, expected_squares, unit;
+    double error_squares, expected_squares, unit, worst_error;
     bool coarse;
 } scan;
 
@@ -92,7 +92,9 @@ static void scan_scalar(scan *s, int64_t position, double expected, double actua
     } else {
         m->non_finite++;
     }
-    if (share > m->share) {
+    /* Where nothing is allowed, every share is infinite, and the largest error is the worst. */
+    if (share > m->share || (share == m->share && fabs(error) > s->worst_error)) {
+        s->worst_error = fabs(error);
         m->share = share;
         m->worst = position;
     }

@@ -86,11 +86,6 @@ lks_status rig_open(rig *r, const lks_problem *p, const lks_variant *v)
     return success();
 }
 
-static const char *who(const rig *r)
-{
-    return is_reference(r->problem.variant) ? "the reference" : "the variant";
-}
-
 lks_status rig_wait(rig *r)
 {
     lks_status status = r->device->wait();
@@ -101,18 +96,12 @@ lks_status rig_wait(rig *r)
 /* A fault on the device explains more than the error code that it made a callback return. */
 static lks_status invoke(rig *r, lks_run_fn *callback)
 {
-    const lks_variant *v = r->problem.variant;
     running_rig = r->device->queued ? NULL : r;
-    int returned = callback(&r->problem);
+    lks_status status = call_variant(&r->problem, callback);
     running_rig = NULL;
-    const char *launch_error = r->device->queued && v->launch_error ? v->launch_error() : NULL;
-    if (!returned && !launch_error)
-        return success();
-    TRY(rig_wait(r));
-    if (launch_error && returned != LKS_UNSUPPORTED)
-        return failure(strcmp(launch_error, "out of memory") == 0 ? LKS_ERROR_MEMORY : LKS_ERROR_FAILED,
-                       "a launch or CUDA call failed: %s", launch_error);
-    return callback_status(&r->problem, returned, who(r));
+    if (status.code)
+        TRY(rig_wait(r));
+    return status;
 }
 
 static lks_status tear_down(rig *r)

@@ -9,7 +9,10 @@ static int run(const arguments *a)
     return run_campaign(a, false);
 }
 
-static const command check = {
-    2,  "check", "[TARGET...] [NAME=VALUE...]", "is it right?", {session_options, options, campaign_options},
-    run};
+static const command check = {2,
+                              "check",
+                              "[TARGET...] [NAME=VALUE...]",
+                              "is it right?",
+                              {session_options, options, tolerance_options, campaign_options},
+                              run};
 COMMAND(check);

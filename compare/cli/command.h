@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     int place; /* in the help */
     const char *name, *usage, *summary;
-    const option *options[3];
+    const option *options[4];
     int (*run)(const arguments *a);
 } command;
 

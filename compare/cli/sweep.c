@@ -12,6 +12,6 @@ static const command sweep = {3,
                               "sweep",
                               "[TARGET...] [NAME=VALUES...]",
                               "check, then time, over problem sizes",
-                              {session_options, options, campaign_options},
+                              {session_options, options, tolerance_options, campaign_options},
                               run};
 COMMAND(sweep);

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 
 const option campaign_options[] = {
-    {"--rtol", "X", "allow X times the expected value, in place of a measured or modelled bound"},
-    {"--atol", "X", "allow X, likewise; the two add up"},
     {"--save", "DIR", "save a failure's inputs and outputs as .npy, with an error map"},
     {"--sanitize", NULL, "also run CUDA variants under compute-sanitizer"},
     {"--junit", "FILE", "write the verdicts as JUnit XML"},
@@ -100,11 +98,7 @@ static lks_status plan_jobs(campaign *c)
 
 static lks_status read_options(campaign *c, const arguments *a)
 {
-    double absolute = 0, relative = 0;
-    TRY(option_number(a, "--atol", 0, 1e300, &absolute));
-    TRY(option_number(a, "--rtol", 0, 1e300, &relative));
-    if (option_text(a, "--atol") || option_text(a, "--rtol"))
-        c->tolerance = json_pack("{sf sf}", "absolute", absolute, "relative", relative);
+    TRY(read_tolerance(a, &c->tolerance));
     if (option_text(a, "--resume") && !option_text(a, "-o"))
         return bad_input("--resume needs -o, to name the results that it finishes");
     if (option_text(a, "--junit"))

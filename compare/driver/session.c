@@ -16,6 +16,21 @@ const option session_options[] = {{"-o", "FILE", "write the results there, as JS
                                   {"--require-gpu", NULL, "exit with 3, and not skip, when there is no GPU"},
                                   {NULL, NULL, NULL}};
 
+const option tolerance_options[] = {
+    {"--rtol", "X", "allow X times the expected value, in place of Lockstep's own allowance"},
+    {"--atol", "X", "allow X, likewise; the two add up"},
+    {NULL, NULL, NULL}};
+
+lks_status read_tolerance(const arguments *a, json_t **tolerance)
+{
+    double absolute = 0, relative = 0;
+    TRY(option_number(a, "--atol", 0, 1e300, &absolute));
+    TRY(option_number(a, "--rtol", 0, 1e300, &relative));
+    bool given = option_text(a, "--atol") || option_text(a, "--rtol");
+    *tolerance = given ? json_pack("{sf sf}", "absolute", absolute, "relative", relative) : NULL;
+    return success();
+}
+
 /* Opening a GPU can take a while, which is not the variant's doing. */
 static const double start_up_timeout = 120;
 

@@ -28,6 +28,9 @@ typedef struct {
 
 /* --seed, --timeout, --require-gpu and -o. */
 extern const option session_options[];
+/* --rtol and --atol. *tolerance is for a request, and NULL if neither was given. */
+extern const option tolerance_options[];
+lks_status read_tolerance(const arguments *a, json_t **tolerance);
 
 /* Compiles the plug-ins and chooses the targets. With `baseline`, each case's reference is among them. On
  * failure too, the caller closes it. */

@@ -175,6 +175,9 @@ int64_t problem_elements(const lks_problem *p);
 /* A callback's return value as a status, with the reason that it gave. */
 lks_status callback_status(lks_problem *p, int returned, const char *who);
 
+/* Calls the set-up, run or tear-down of the problem's variant, and reads its launch errors. */
+lks_status call_variant(lks_problem *p, lks_run_fn *callback);
+
 static inline bool is_read(const lks_buffer *b)
 {
     return b->role & ROLE_INPUT;

@@ -328,3 +328,14 @@ lks_status callback_status(lks_problem *p, int returned, const char *who)
     return reason.code ? failure(LKS_ERROR_FAILED, "%s failed: %.400s", who, reason.message)
                        : failure(LKS_ERROR_FAILED, "%s returned the error code %d", who, returned);
 }
+
+lks_status call_variant(lks_problem *p, lks_run_fn *callback)
+{
+    const lks_variant *v = p->variant;
+    int returned = callback(p);
+    const char *launch_error = v->backend == LKS_CUDA && v->launch_error ? v->launch_error() : NULL;
+    if (launch_error && returned != LKS_UNSUPPORTED)
+        return failure(text_is(launch_error, "out of memory") ? LKS_ERROR_MEMORY : LKS_ERROR_FAILED,
+                       "a launch or CUDA call failed: %s", launch_error);
+    return callback_status(p, returned, is_reference(v) ? "the reference" : "the variant");
+}

@@ -168,24 +168,28 @@ void binding_close_source(binding *b, int index)
     *source = (array_source){0};
 }
 
+lks_status binding_load_input(binding *b, int index)
+{
+    array_source *source = &b->sources[index];
+    int64_t got = 0;
+    if (!source->read)
+        return success();
+    if (source->open_ended)
+        return bad_input("%s is a stream of unknown length, and here it must be a file",
+                         b->given.names[index]);
+    TRY(array_create(&b->given.arrays[index], source->type, source->shape));
+    TRY(source->read(source, source->shape.extent[0], b->given.arrays[index].data, &got));
+    binding_close_source(b, index);
+    return got < b->given.arrays[index].shape.extent[0] ? bad_input("%s ends early", b->given.names[index])
+                                                        : success();
+}
+
 lks_status binding_load(binding *b)
 {
     if (b->outputs.count)
         return bad_input("%s is an output, which only lockstep run writes", b->outputs.at->name);
-    for (int i = 0; i < b->given.count; i++) {
-        array_source *source = &b->sources[i];
-        int64_t got = 0;
-        if (!source->read)
-            continue;
-        if (source->open_ended)
-            return bad_input("%s is a stream, which only lockstep run reads; a check needs a file",
-                             b->given.names[i]);
-        TRY(array_create(&b->given.arrays[i], source->type, source->shape));
-        TRY(source->read(source, source->shape.extent[0], b->given.arrays[i].data, &got));
-        if (got < source->shape.extent[0])
-            return bad_input("%s ends early", b->given.names[i]);
-        binding_close_source(b, i);
-    }
+    for (int i = 0; i < b->given.count; i++)
+        TRY(binding_load_input(b, i));
     return success();
 }
 

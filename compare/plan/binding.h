@@ -23,6 +23,7 @@ binding *binding_new(const lks_case *c, const json_t *words);
 lks_status binding_open(binding *b);
 /* Reads them whole, for a check. */
 lks_status binding_load(binding *b);
+lks_status binding_load_input(binding *b, int index);
 /* Passes on what a source has to say, and closes it. */
 void binding_close_source(binding *b, int index);
 void binding_free(binding *b);

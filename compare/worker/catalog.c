@@ -21,8 +21,9 @@ static json_t *parameter_entry(const lks_case *c, int index)
 static json_t *variant_entry(const lks_variant *v)
 {
     json_t *entry =
-        json_pack("{ss ss si sb ss*}", "name", v->name, "backend", v->backend == LKS_CUDA ? "cuda" : "host",
-                  "plugin", v->plugin, "peer", v->flags & LKS_PEER, "precision", declared_precision(v));
+        json_pack("{ss ss si sb sb ss*}", "name", v->name, "backend",
+                  v->backend == LKS_CUDA ? "cuda" : "host", "plugin", v->plugin, "peer", v->flags & LKS_PEER,
+                  "preferred", v->flags & LKS_PREFERRED, "precision", declared_precision(v));
     EACH_PARAMETER (i, v->of) {
         const char *name = v->of->parameters[i].name;
         if (required_multiple(v, i) > 1)
