@@ -65,16 +65,23 @@ static lks_status read_files(const arguments *a, pool *p, const char *swept, jso
 }
 
 /* A shard that finishes exits 0 whatever it found, so the verdict falls to whoever merges them. */
-static lks_status verdict_of_shards(const json_t *runs)
+static lks_status verdict_of_shards(const json_t *run)
 {
-    json_t *run, *result;
-    size_t i, j;
-    json_array_foreach (runs, i, run)
-        json_array_foreach (run_records(run, "result"), j, result)
-            if (json_object_get(run, "shards") && result_is_wrong(result))
-                return failure(LKS_ERROR_FAILED, "%.100s/%.100s is wrong: %.250s", get_text(result, "case"),
-                               get_text(result, "variant"), get_text(result, "reason"));
-    return success();
+    bool passed = false, unable = false;
+    json_t *record;
+    size_t i;
+    json_array_foreach (run_records(run, "result"), i, record) {
+        if (result_is_wrong(record))
+            return failure(LKS_ERROR_FAILED, "%.100s/%.100s is wrong: %.250s", get_text(record, "case"),
+                           get_text(record, "variant"), get_text(record, "reason"));
+        passed = passed || field_is(record, "verdict", "pass");
+    }
+    json_array_foreach (run_records(run, "end"), i, record)
+        unable = unable || get_integer(record, "status") == EXIT_UNABLE;
+    return passed && !unable ? success()
+                             : failure(LKS_ERROR_UNAVAILABLE, "%s; the page gives the reasons for the skips",
+                                       passed ? "a shard's machine could not do all of its problems"
+                                              : "nothing could be checked");
 }
 
 static int plot_into(const arguments *a, pool *p, const char *folder, json_t *runs)
@@ -93,7 +100,10 @@ static int plot_into(const arguments *a, pool *p, const char *folder, json_t *ru
         run_print_notes(json_array_get(runs, i));
     status = status.code ? status : write_report(runs, folder, option_text(a, "--all-charts"));
     code = graver_exit(code, exit_status_of(status));
-    return graver_exit(code, exit_status_of(verdict_of_shards(runs)));
+    for (size_t i = 0; i < json_array_size(runs); i++)
+        if (json_object_get(json_array_get(runs, i), "shards"))
+            code = graver_exit(code, exit_status_of(verdict_of_shards(json_array_get(runs, i))));
+    return code;
 }
 
 static int run_plot(const arguments *a)

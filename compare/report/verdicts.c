@@ -49,11 +49,17 @@ static void write_notices(report *r)
             if (*get_text(about, "no_gpu") && field_is(item, "backend", "cuda") &&
                 field_is(item, "verdict", "skip")) {
                 write_notice(r, said,
-                             kept_text(&r->pool, "%sThe CUDA variants were skipped: %s.", file,
+                             kept_text(&r->pool, "%sThe CUDA variants were skipped (%s).", file,
                                        get_text(about, "no_gpu")));
                 break;
             }
-        json_array_foreach (json_object_get(about, "warnings"), j, item)
+        bool timed = false;
+        json_array_foreach (run_records(run, "result"), j, item)
+            timed = timed || result_is_timed(item);
+        if (*get_text(about, "work") && !run_records(run, "end"))
+            write_notice(r, said,
+                         kept_text(&r->pool, "%sThe run did not finish, so problems are missing.", file));
+        json_array_foreach (timed ? json_object_get(about, "warnings") : NULL, j, item)
             if (json_is_string(item))
                 write_notice(r, said, kept_text(&r->pool, "%sWarning: %s.", file, json_string_value(item)));
         json_array_foreach (json_object_get(run, "notes"), j, item)

@@ -10,6 +10,19 @@ static const json_t *shard_of(const json_t *about)
     return *get_text(shard, "group") && get_integer(shard, "count") > 0 ? shard : NULL;
 }
 
+static figure index_of(const json_t *shard)
+{
+    return exact_figure(get_number(shard, "index"));
+}
+
+/* The same command gives the same group, so a shard that has already finished there starts another run. */
+static bool awaits(const json_t *run, const json_t *shard)
+{
+    figure index = index_of(shard);
+    return shard && field_is(shard_of(json_object_get(run, "about")), "group", get_text(shard, "group")) &&
+           !get_flag(json_object_get(run, "shards"), index.text);
+}
+
 /* A run also keeps `members`, each run_id's shard index, and `seen`, the text of each record. */
 static json_t *run_for(json_t *runs, const json_t *record, const char *path)
 {
@@ -18,8 +31,10 @@ static json_t *run_for(json_t *runs, const json_t *record, const char *path)
     size_t i;
     json_t *run;
     json_array_foreach (runs, i, run)
-        if (json_object_get(json_object_get(run, "members"), id) ||
-            (shard && field_is(shard_of(json_object_get(run, "about")), "group", get_text(shard, "group"))))
+        if (json_object_get(json_object_get(run, "members"), id))
+            return run;
+    json_array_foreach (runs, i, run)
+        if (awaits(run, shard))
             return run;
     run = json_pack("{s{} so s{sn}}", "about", "file", json_text("%s", path), "members", id);
     push(runs, run);
@@ -33,8 +48,7 @@ static void add_record(json_t *run, json_t *record)
     if (text_is(type, "run")) {
         if (!json_object_size(json_object_get(run, "about")))
             put(run, "about", json_incref(record));
-        put(members, id,
-            shard_of(record) ? json_text("%.0f", get_number(shard_of(record), "index")) : json_null());
+        put(members, id, shard_of(record) ? json_text("%s", index_of(shard_of(record)).text) : json_null());
     }
     const char *index = get_text(members, id);
     if (*index && !get_flag(object_at(run, "shards"), index))

@@ -102,7 +102,7 @@ Test(plot, skips_are_explained_and_never_pass)
     add_time("r", "reference", 4, 1e-3, "");
     const char *page = plot("r");
     assert_has(page, "1 variant passes. 1 was skipped.");
-    assert_has(page, "The CUDA variants were skipped: no driver was found.");
+    assert_has(page, "The CUDA variants were skipped (no driver was found).");
 }
 
 Test(plot, files_overlay_and_each_keeps_its_own_reference)
@@ -235,6 +235,25 @@ Test(plot, shards_give_one_verdict)
     add_result("r1", "fast", 2, "crash", ",'reason':'SIGSEGV'");
     assert_has(shell_exits(1, "cd $SCRATCH && lockstep plot r0 r1 -o out"), "c/fast is wrong: SIGSEGV");
     assert_has(read_whole(scratch_path("out/index.html")), "fast is wrong on 1 of 2 problems");
+}
+
+Test(plot, shards_that_could_check_nothing_do_not_pass)
+{
+    add_run("r", "G1", ",'shard':{'index':0,'count':1,'group':'g'}");
+    add_result("r", "fast", 1, "skip", "");
+    add_record("r", "{'type':'end','run_id':'r','status':0}");
+    assert_has(shell_exits(3, "cd $SCRATCH && lockstep plot r -o out"), "nothing could be checked");
+}
+
+Test(plot, a_target_is_swept_first_and_its_results_are_kept)
+{
+    const char *page = plot("gemm/reference m=n=k=4,8 --seed 7");
+    assert_has(page, "Along m=n=k");
+    assert_has(page, "seed 7");
+    assert_has(shell_exits(2, "cd $SCRATCH && lockstep plot gemm out/results.jsonl -o out"),
+               "would overwrite");
+    assert_has(shell_exits(2, "cd $SCRATCH && lockstep plot absent.c -o out"), "absent.c");
+    cr_assert_eq(json_array_size(read_records(scratch_path("out/results.jsonl"), "result")), 2);
 }
 
 Test(plot, bad_input_gets_one_line_and_leaves_the_earlier_page)

@@ -128,5 +128,8 @@ Test(runs, shards_merge_and_must_all_finish)
     ASSERT_OK(run_check_shards(run));
     cr_assert_eq(json_array_size(runs), 1);
     cr_assert_eq(json_array_size(run_records(run, "result")), 2);
+    ASSERT_OK(runs_add_file(runs, write_scratch("next", SHARD("d", "0") END("d") SHARD("e", "1") END("e"))));
+    cr_assert_eq(json_array_size(runs), 2);
+    ASSERT_OK(run_check_shards(json_array_get(runs, 1)));
     json_decref(runs);
 }

@@ -1,0 +1,35 @@
+/* Two sets of runs, problem by problem. */
+#ifndef COMPARE_REPORT_DIFF_H
+#define COMPARE_REPORT_DIFF_H
+
+#include "compare/report/change.h"
+#include "compare/report/pool.h"
+#include "compare/results/runs.h"
+
+typedef struct {
+    change_kind kind;
+    const char *variant, *problem; /* "case/variant", and its parameters */
+    const char *before, *after;    /* verdicts; "-" where it was not run */
+    const char *remark;
+    bool timed, comparable;
+    shift shift;
+    double margin;
+} diff_row;
+
+typedef struct {
+    pool pool;
+    diff_row *rows;
+    const char **warnings;
+    int row_count, warning_count;
+    int common; /* problems that both sides judged */
+    double threshold;
+} diff;
+
+/* `threshold` is a share. The rows point into the runs. */
+void diff_runs(diff *d, const json_t *before, const json_t *after, double threshold);
+/* Adds a warning for each way in which the machines, or their settings, differ. */
+void diff_machines(diff *d, const json_t *before, const json_t *after);
+bool diff_regressed(const diff *d);
+void diff_print(diff *d, bool markdown, FILE *out);
+
+#endif
