@@ -44,6 +44,8 @@ lks_status call(Resize<T> one, Resize<T> three, Resize<T> four, const lks_resize
     NppStatus status =
         resize(static_cast<const T *>(src), src_pitch, from, {0, 0, from.width, from.height},
                static_cast<T *>(dst), dst_pitch, to, {0, 0, to.width, to.height}, mode, context);
+    if (status == NPP_NOT_EVEN_STEP_ERROR || status == NPP_ALIGNMENT_ERROR)
+        return failure(LKS_ERROR_UNAVAILABLE, "NPP needs rows that are aligned to whole pixels");
     return status < NPP_SUCCESS ? failure(LKS_ERROR_FAILED, "NPP returned %d", int(status)) : success();
 }
 

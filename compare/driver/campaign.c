@@ -136,6 +136,8 @@ static lks_status run_jobs(campaign *c)
         if (status.code || j + 1 == end || j[1].target->of != j->target->of) {
             if (c->timed)
                 print_timings(first, j + 1);
+            if (c->timed && !status.code)
+                status = record_picture(c, first, j + 1);
             first = j + 1;
         }
     }

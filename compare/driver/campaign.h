@@ -70,6 +70,11 @@ json_t *size_names(const job *j);
 /* A failed result if compute-sanitizer objects to the variant on this problem, or NULL. */
 json_t *sanitize(campaign *c, const job *j, const json_t *params);
 
+/* ---- picture.c ---- */
+
+/* For the one case whose jobs run from `first` to before `end`. */
+lks_status record_picture(campaign *c, const job *first, const job *end);
+
 /* ---- summary.c, table.c, junit.c ---- */
 
 void print_job(const campaign *c, const job *j);
