@@ -59,11 +59,36 @@ static void write_notes(report *r, const study *s)
     json_decref(said);
 }
 
+/* Each kind once for each variant. */
+static void write_cautions(report *r, const study *s)
+{
+    json_t *said = json_object(), *caution, *first;
+    const char *key;
+    size_t i;
+    EACH_ENTRY (e, s->all)
+        json_array_foreach (json_object_get(e->result, "cautions"), i, caution) {
+            first = object_at(said, kept_text(&r->pool, "%s %s", e->by->label, get_text(caution, "kind")));
+            if (!json_object_size(first))
+                put(first, "text",
+                    json_text("%s at %s: %s.", e->by->label, e->problem, get_text(caution, "text")));
+            put(first, "count", json_integer(get_integer(first, "count") + 1));
+        }
+    json_object_foreach (said, key, first) {
+        int more = (int)get_integer(first, "count") - 1;
+        html(r->body,
+             more ? "<p class=\"notice\">%s Likewise on %d more problem%s.</p>\n"
+                  : "<p class=\"notice\">%s</p>\n",
+             get_text(first, "text"), more, plural(more));
+    }
+    json_decref(said);
+}
+
 void write_findings(report *r, const study *s)
 {
     for (const contender *c = s->contenders; c < s->contenders + s->contender_count; c++)
         if (c->wrong)
             write_failure(r, s, c);
+    write_cautions(r, s);
     write_notes(r, s);
 }
 

@@ -64,6 +64,24 @@ static json_t *facts_of(report *r, const json_t *about)
                      describe(r, about, build));
 }
 
+static void write_ceilings(report *r, const json_t *run)
+{
+    const json_t *ceilings = run_ceilings(run);
+    for (int on_gpu = 1; on_gpu >= 0; on_gpu--) {
+        const json_t *roof = json_object_get(ceilings, on_gpu ? "cuda" : "host");
+        char *text = text_of("memory %s", bandwidth_figure(get_number(roof, "bandwidth")).text);
+        const char *type;
+        json_t *rate;
+        json_object_foreach (json_object_get(roof, "flops"), type, rate)
+            text_add(&text, ", %s %s", type, flops_figure(json_number_value(rate)).text);
+        if (get_number(roof, "upload") > 0)
+            text_add(&text, ", upload %s, download %s", bandwidth_figure(get_number(roof, "upload")).text,
+                     bandwidth_figure(get_number(roof, "download")).text);
+        keep(&r->pool, text);
+        html_term(r->body, on_gpu ? "GPU ceilings" : "CPU ceilings", roof ? text : "");
+    }
+}
+
 static void write_run(report *r, const json_t *run)
 {
     static const char *const parts[] = {"", "date", "", "seed ", "seed", "", NULL};
@@ -90,6 +108,10 @@ void write_machines(report *r)
         html(r->body, "<dl class=\"machine\">\n");
         json_object_foreach (facts, name, value)
             html_term(r->body, name, json_string_value(value));
+        const json_t *probed = NULL;
+        json_array_foreach (r->runs, j, run)
+            probed = json_equal(json_array_get(machines, j), facts) && run_ceilings(run) ? run : probed;
+        write_ceilings(r, probed);
         json_array_foreach (r->runs, j, run)
             if (json_equal(json_array_get(machines, j), facts))
                 write_run(r, run);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 const axis time_axis = {.column = "seconds", .show = seconds_figure};
+const axis bar_axis = {.column = "seconds", .show = seconds_figure, .scale = SCALE_LINEAR};
 const axis gain_axis = {.column = "speed_up", .show = times_figure, .rule = 1};
 const axis error_axis = {.column = "error_share", .show = percent_figure, .rule = 1, .least = 1e-4};
 

@@ -13,7 +13,7 @@ static const char body_mark[] = "<!-- body -->";
 
 static void open_studies(report *r)
 {
-    static const char *const types[] = {"result", "trace", "stream"};
+    static const char *const types[] = {"result", "trace"};
     json_t *met = json_object(), *run, *record;
     size_t i, j;
     for (size_t type = 0; type < COUNT_OF(types); type++)
@@ -59,6 +59,7 @@ static void write_section(report *r, const study *s, const section *timed, bool 
     if (charted) {
         html(r->body, "<div class=\"charts%s\">", timed->axis ? "" : " uneven");
         (timed->axis ? show_sweep : show_standings)(r, s, timed);
+        show_roofline(r, s, timed);
         show_choices(r, s, timed);
         if (timed->axis)
             html(r->body,
@@ -91,6 +92,7 @@ static void write_case(report *r, const study *s, bool all_charts)
         r->stem = kept_text(&r->pool, "%.80s-%d", s->name, i + 1);
         write_section(r, s, &s->sections[i], all_charts || i < MOST_CHARTED_SECTIONS);
     }
+    write_traces(r, s);
     html(r->body, "</section>\n");
 }
 
@@ -128,13 +130,15 @@ static lks_status finish(report *r, const char *folder, const char *body)
     return success();
 }
 
-lks_status write_report(const json_t *runs, const char *folder, bool all_charts)
+lks_status write_report(json_t *runs, const char *folder, bool all_charts)
 {
     char *body = NULL;
     size_t size = 0;
     report r = {.runs = runs, .body = must_have(open_memstream(&body, &size))};
     r.folder = kept_text(&r.pool, "%s/charts", folder);
     r.status = make_directories(r.folder);
+    for (size_t i = 0; i < json_array_size(runs); i++)
+        add_stream_verdicts(json_array_get(runs, i));
     open_studies(&r);
     write_header(&r);
     write_verdicts(&r);

@@ -84,6 +84,19 @@ static void add_gains(chart *c, entries problem)
     }
 }
 
+static void add_roofline_shares(chart *c, entries problem)
+{
+    c->no_key = true;
+    EACH_ENTRY (e, problem)
+        if (e->chosen && roofline_share(e) > 0) {
+            chart_add_row(c, e->by->label,
+                          kept_text(c->pool, "%s of %s", percent_figure(roofline_share(e)).text,
+                                    get_text(json_object_get(e->result, "roofline"), "bound")));
+            chart_add(c, (point){series_for(e->by), roofline_share(e), .ringed = is_above_ceiling(e),
+                                 .about = e->problem});
+        }
+}
+
 static void add_error_rows(chart *c, const study *s, entries list)
 {
     bool inexact = false;
@@ -117,6 +130,8 @@ void show_standings(report *r, const study *s, const section *timed)
     show_rows(r, rows_chart(r, s, timed, "time", "time of one call", time_axis), timed, add_times);
     show_rows(r, rows_chart(r, s, timed, "speed-up", "speed-up over the reference", gain_axis), timed,
               add_gains);
+    show_rows(r, rows_chart(r, s, timed, "roofline-share", "share of the roofline", roofline_axis), timed,
+              add_roofline_shares);
     chart c = rows_chart(r, s, timed, "error", "error as a share of its bound", error_axis);
     add_error_rows(&c, s, timed->entries);
     show_chart(r, &c);
@@ -263,9 +278,9 @@ static void add_first_calls(chart *c, entries problem)
 
 void show_overheads(report *r, const study *s, const section *timed)
 {
-    axis linear = {.column = "seconds", .show = seconds_figure, .scale = SCALE_LINEAR};
-    show_rows(r, rows_chart(r, s, timed, "phases", "there and back, by phase", linear), timed, add_phases);
-    show_rows(r, rows_chart(r, s, timed, "naive-timer", "timing with no synchronisation", linear), timed,
+
+    show_rows(r, rows_chart(r, s, timed, "phases", "there and back, by phase", bar_axis), timed, add_phases);
+    show_rows(r, rows_chart(r, s, timed, "naive-timer", "timing with no synchronisation", bar_axis), timed,
               add_naive_readings);
     show_rows(r, rows_chart(r, s, timed, "first-call", "the first call", time_axis), timed, add_first_calls);
 }

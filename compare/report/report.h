@@ -9,7 +9,7 @@
 enum { MOST_CHARTED_SECTIONS = 12 }; /* of a case, unless all are asked for */
 
 /* Writes FOLDER/index.html and FOLDER/charts. Without gnuplot it writes all but the pictures, and says so. */
-lks_status write_report(const json_t *runs, const char *folder, bool all_charts);
+lks_status write_report(json_t *runs, const char *folder, bool all_charts);
 
 /* A chart, and where in the body it goes once it has been drawn. */
 typedef struct {
@@ -44,7 +44,10 @@ void write_findings(report *r, const study *s);
 void write_pictures(report *r, const study *s);
 void write_crossovers(report *r, const study *s, const section *sweep);
 void write_figures(report *r, const section *timed);
+void write_traces(report *r, const study *s);
 void write_machines(report *r);
+/* Every output of a stream is checked, so each stream is given a result too. */
+void add_stream_verdicts(json_t *run);
 
 void show_sweep(report *r, const study *s, const section *sweep);
 /* Of a sweep, these show its largest problem. */
@@ -53,9 +56,17 @@ void show_choices(report *r, const study *s, const section *timed);
 void show_overheads(report *r, const study *s, const section *timed);
 void show_checked_errors(report *r, const study *s);
 
+/* ---- roofline.c ---- */
+
+extern const axis roofline_axis;
+double roofline_share(const entry *e);
+bool is_above_ceiling(const entry *e);
+/* For a case that declares its FLOPs. */
+void show_roofline(report *r, const study *s, const section *timed);
+
 /* ---- metrics.c ---- */
 
-extern const axis time_axis, gain_axis, error_axis;
+extern const axis time_axis, bar_axis, gain_axis, error_axis;
 double seconds_of(const entry *e);
 double flop_rate(const entry *e);
 double byte_rate(const entry *e);

@@ -16,7 +16,7 @@ static json_t *keys_of(pool *p, const json_t *run, const char *name)
         if (field_is(result, "case", name) &&
             (result_is_wrong(result) || field_is(result, "verdict", "pass")))
             put(keys,
-                kept_text(p, "%s %s %s %d", get_text(result, "variant"),
+                kept_text(p, "%s %s %s %s %d", get_text(result, "type"), get_text(result, "variant"),
                           (char *)keep(p, problem_key(json_object_get(result, "params"), NULL)),
                           (char *)keep(p, value_as_text(json_object_get(result, "axis"))),
                           result_is_timed(result)),

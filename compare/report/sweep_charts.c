@@ -28,7 +28,9 @@ static point point_of(const section *sweep, const entry *e, const metric *m)
         spread_of(e, &fast, &slow);
     p.low = m->spread == SPREAD_OF_RATE ? p.y * seconds_of(e) / slow : fast;
     p.high = m->spread == SPREAD_OF_RATE ? p.y * seconds_of(e) / fast : slow;
-    p.ringed = m->y.show == times_figure && crossover(sweep, e->by, m->value) == e;
+    p.ringed = m->value == roofline_share
+                   ? is_above_ceiling(e)
+                   : m->y.show == times_figure && crossover(sweep, e->by, m->value) == e;
     return p;
 }
 
@@ -99,4 +101,8 @@ void show_sweep(report *r, const study *s, const section *sweep)
     if (rate)
         show_metric(r, s, sweep, (metric){"rate", rate, spread, own, own_rate, SPREAD_OF_RATE});
     show_errors(r, s, sweep);
+    show_metric(r, s, sweep,
+                (metric){"roofline-share", "share of the roofline",
+                         "Each of its own device's. A ring marks a result above a ceiling.", roofline_axis,
+                         roofline_share, NO_SPREAD});
 }

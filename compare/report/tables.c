@@ -57,6 +57,7 @@ static void write_timed_cells(report *r, const entry *e)
                             seconds_figure(get_number(e->result, "end_to_end_seconds")),
                             times_figure(speed_up(e)),
                             times_figure(speed_up_with_transfers(e)),
+                            percent_figure(roofline_share(e)),
                             percent_figure(error_share(e))};
     for (size_t i = 0; i < COUNT_OF(cells); i++)
         html(r->body, "<td class=\"n\">%s</td>", cells[i].text);
@@ -69,9 +70,8 @@ static void write_timed_cells(report *r, const entry *e)
 void write_figures(report *r, const section *timed)
 {
     html(r->body, "<details class=\"figures\"><summary>The figures</summary>\n");
-    html_table(
-        r->body,
-        "Problem|Variant|>Time|>±|>Throughput|>Wall|>End to end|>Speed-up|>With transfers|>Error|Timing");
+    html_table(r->body, "Problem|Variant|>Time|>±|>Throughput|>Wall|>End to end|>Speed-up|>With "
+                        "transfers|>Roofline|>Error|Timing");
     for (entries rest = timed->entries, problem; (problem = next_problem(&rest)).count;) {
         const char *label = problem_label(&r->pool, timed, problem.at);
         html(r->body, "<tbody>");
@@ -82,8 +82,8 @@ void write_figures(report *r, const section *timed)
             if (result_is_timed(e->result))
                 write_timed_cells(r, e);
             else
-                html(r->body, "<td colspan=\"9\" class=\"prose\">%s: %s</td>", get_text(e->result, "verdict"),
-                     get_text(e->result, "reason"));
+                html(r->body, "<td colspan=\"10\" class=\"prose\">%s: %s</td>",
+                     get_text(e->result, "verdict"), get_text(e->result, "reason"));
             html(r->body, "</tr>\n");
             label = "";
         }

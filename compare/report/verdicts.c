@@ -68,11 +68,11 @@ static void write_notices(report *r)
     json_decref(said);
 }
 
-static void write_tags(report *r, const contender *c, bool user_tolerance)
+static void write_tags(report *r, const contender *c, bool user_tolerance, bool cautioned)
 {
     const char *tags[] = {field_is(c->first, "backend", "cuda") ? "CUDA" : "",
                           get_flag(c->first, "peer") ? "peer" : "", get_text(c->first, "precision"),
-                          user_tolerance ? "user's tolerance" : ""};
+                          user_tolerance ? "user's tolerance" : "", cautioned ? "caution" : ""};
     for (size_t i = 0; i < COUNT_OF(tags); i++)
         if (*tags[i])
             html(r->body, " <span class=\"tag\">%s</span>", tags[i]);
@@ -93,17 +93,18 @@ static const char *remark_on(report *r, const contender *c)
 static void write_row(report *r, const study *s, const contender *c)
 {
     double worst = NAN, gains[] = {NAN, NAN};
-    bool user_tolerance = false;
+    bool user_tolerance = false, cautioned = false;
     EACH_ENTRY (e, s->all)
         if (e->by == c) {
             worst = fmax(worst, error_share(e));
+            cautioned = cautioned || json_array_size(json_object_get(e->result, "cautions"));
             gains[0] = fmax(gains[0], speed_up(e));
             gains[1] = fmax(gains[1], speed_up_with_transfers(e));
             user_tolerance = user_tolerance || field_is(json_object_get(e->result, "error"), "basis", "user");
         }
     const char *kind = c->wrong ? "fail" : c->passed ? "pass" : "skip";
     html(r->body, "<tr><td class=\"variant\">%s", c->label);
-    write_tags(r, c, user_tolerance);
+    write_tags(r, c, user_tolerance, cautioned);
     html(r->body, "</td><td><span class=\"badge %s\">%s</span></td>", kind,
          c->wrong ? get_text(c->first_wrong, "verdict") : kind);
     const char *cells[][2] = {

@@ -103,6 +103,12 @@ lks_status run_check_shards(const json_t *run)
     return status;
 }
 
+const json_t *run_ceilings(const json_t *run)
+{
+    const json_t *probe = json_array_get(run_records(run, "probe"), 0);
+    return json_object_get(probe ? probe : json_object_get(run, "about"), "ceilings");
+}
+
 void run_print_notes(const json_t *run)
 {
     size_t i;

@@ -18,6 +18,8 @@ lks_status runs_add_file(json_t *runs, const char *path);
 json_t *run_records(const json_t *run, const char *type);
 /* Fails, naming them, if a group's shards are missing or did not finish. */
 lks_status run_check_shards(const json_t *run);
+/* Those that it measured, or was given by an earlier probe; or NULL. */
+const json_t *run_ceilings(const json_t *run);
 /* On stderr. */
 void run_print_notes(const json_t *run);
 /* The CPU and the GPU, as a new string. */
