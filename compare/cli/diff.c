@@ -5,6 +5,7 @@
 
 static const option options[] = {
     {"--threshold", "PERCENT", "the least change in time that counts; 3 by default"},
+    {"--gpu-only", NULL, "compare no times on the host, as when its CPU is shared"},
     {"--markdown", NULL, "print Markdown, for a pull request"},
     {0}};
 
@@ -26,7 +27,7 @@ static lks_status compare_files(const arguments *a, json_t *before, json_t *afte
     TRY(option_number(a, "--threshold", 0, 10000, &percent));
     TRY(read_side(a->words[0], before));
     TRY(read_side(a->words[1], after));
-    diff_runs(d, before, after, percent / 100);
+    diff_runs(d, before, after, (diff_options){percent / 100, option_text(a, "--gpu-only")});
     if (!d->common && !diff_regressed(d))
         return bad_input("%.150s and %.150s have no problem in common that both judged", a->words[0],
                          a->words[1]);

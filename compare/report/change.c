@@ -12,7 +12,7 @@ static const double false_alarm_rate = 1e-3;
  * and clock with other work; behind a gate, a GPU's time depends on little but its clock. */
 static const struct allowance {
     double share, seconds, spread;
-} on_host = {0.08, 1e-6, 1}, ungated = {0.02, 2e-6, 0.5}, gated = {0.003, 0.25e-6, 0.25};
+} on_host = {0.08, 1e-6, 1}, ungated = {0.02, 2e-6, 0.5}, gated = {0.003, 0.4e-6, 0.25};
 
 typedef struct {
     double mean, squares;     /* of the logarithms of the runs' medians */

@@ -100,7 +100,7 @@ static void add_problem(diff *d, const char *variant, const json_t *problem, boo
         row.kind = CHANGE_UNCHECKED;
     else if (!passed)
         row.kind = CHANGE_FIXED;
-    else
+    else if (!d->options.gpu_only || field_is(after, "backend", "cuda"))
         compare_times(&row, problem);
     APPEND(&d->pool, d->rows, d->row_count, row);
 }
@@ -176,14 +176,15 @@ static void judge_times(diff *d)
         allow_for_scatter(d);
     for (diff_row *row = d->rows; row < d->rows + d->row_count; row++)
         if (row->timed) {
-            row->kind = row->comparable ? shift_kind(&row->shift, reach, d->threshold) : CHANGE_UNCLEAR;
+            row->kind =
+                row->comparable ? shift_kind(&row->shift, reach, d->options.threshold) : CHANGE_UNCLEAR;
             row->margin = shift_margin(&row->shift, reach);
         }
 }
 
-void diff_runs(diff *d, const json_t *before, const json_t *after, double threshold)
+void diff_runs(diff *d, const json_t *before, const json_t *after, diff_options options)
 {
-    *d = (diff){.threshold = threshold};
+    *d = (diff){.options = options};
     json_t *variants = json_object(), *problems;
     const char *variant;
     gather(d, variants, after, AFTER);

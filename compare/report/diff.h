@@ -17,16 +17,21 @@ typedef struct {
 } diff_row;
 
 typedef struct {
+    double threshold; /* a share */
+    bool gpu_only;    /* times on the host are left out, though not verdicts */
+} diff_options;
+
+typedef struct {
+    diff_options options;
     pool pool;
     diff_row *rows;
     const char **warnings;
     int row_count, warning_count;
     int common; /* problems that both sides judged */
-    double threshold;
 } diff;
 
-/* `threshold` is a share. The rows point into the runs. */
-void diff_runs(diff *d, const json_t *before, const json_t *after, double threshold);
+/* The rows point into the runs. */
+void diff_runs(diff *d, const json_t *before, const json_t *after, diff_options options);
 /* Adds a warning for each way in which the machines, or their settings, differ. */
 void diff_machines(diff *d, const json_t *before, const json_t *after);
 bool diff_regressed(const diff *d);

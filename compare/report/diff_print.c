@@ -119,7 +119,7 @@ void diff_print(diff *d, bool markdown, FILE *out)
     if (!markdown && count > 1)
         print_columns(d, lines, count, out);
     fprintf(out, markdown ? "**%s**: %s. The threshold is %g%%.\n" : "%s: %s. The threshold is %g%%.\n",
-            diff_regressed(d) ? "Regression" : "No regression", summary_of(d), 100 * d->threshold);
+            diff_regressed(d) ? "Regression" : "No regression", summary_of(d), 100 * d->options.threshold);
     for (int i = 0; i < d->warning_count; i++) {
         fputs(markdown ? "\n> Warning: " : "Warning: ", out);
         if (markdown)

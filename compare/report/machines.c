@@ -1,67 +1,45 @@
 /* The end of the page: each machine, and the commands that ran on it. */
 #include "compare/report/report.h"
 
-/* A list of the fields that an object has, each between two pieces of text. */
-static const char *describe(report *r, const json_t *facts, const char *const *parts)
+/* Fills a pattern such as "{name}|{sms} SMs" from an object, leaving out the parts whose field it lacks. */
+static const char *describe(report *r, const json_t *facts, const char *pattern)
 {
-    char *text = text_of("%s", "");
-    for (; parts[0]; parts += 3) {
-        const json_t *value = json_object_get(facts, parts[1]);
+    char *text = text_of("%s", ""), *rest = kept_text(&r->pool, "%s", pattern);
+    for (char *after; (after = strsep(&rest, "|"));) {
+        const char *before = strsep(&after, "{"), *field = strsep(&after, "}");
+        const json_t *value = json_object_get(facts, field);
+        figure bytes = scaled_figure(json_number_value(value), "B");
         const char *shown =
-            text_ends_with(parts[1], "_bytes")
-                ? kept_text(&r->pool, "%s", scaled_figure(get_number(facts, parts[1]), "B").text)
-                : keep(&r->pool, value_as_text(value));
+            text_ends_with(field, "_bytes") ? bytes.text : keep(&r->pool, value_as_text(value));
         if (value && !json_is_null(value) && *shown)
-            text_join(&text, ", ", "%s%s%s", parts[0], shown, parts[2]);
+            text_join(&text, ", ", "%s%s%s", before, shown, after);
     }
     return keep(&r->pool, text);
 }
 
 static json_t *facts_of(report *r, const json_t *about)
 {
-    /* What comes before each field, the field, and what comes after. */
-    static const char *const gpu[] = {"",
-                                      "name",
-                                      "",
-                                      "",
-                                      "count",
-                                      " visible",
-                                      "compute capability ",
-                                      "capability",
-                                      "",
-                                      "",
-                                      "sms",
-                                      " SMs",
-                                      "",
-                                      "clock_mhz",
-                                      " MHz",
-                                      "",
-                                      "memory_bytes",
-                                      " of memory",
-                                      "memory clock ",
-                                      "memory_clock_mhz",
-                                      " MHz",
-                                      "",
-                                      "bus_bits",
-                                      "-bit bus",
-                                      "",
-                                      "l2_bytes",
-                                      " of L2",
-                                      NULL};
-    static const char *const cpu[] = {"",        "name",     "",          "",         "cores", " cores", "",
-                                      "threads", " threads", "affinity ", "affinity", "",      NULL};
-    static const char *const blas[] = {"", "kernel", " kernel", "",         "threading",
-                                       "", "",       "threads", " threads", NULL};
-    static const char *const build[] = {"version ", "version", "", "", "compiler", "", "", "flags", "", NULL};
-    const json_t *libraries = json_object_get(about, "libraries");
-    const char *card = describe(r, json_object_get(about, "gpu"), gpu);
-    return json_pack("{ss ss ss ss ss ss}", "GPU",
-                     *card ? card : kept_text(&r->pool, "none. %s", get_text(about, "no_gpu")), "CPU",
-                     describe(r, json_object_get(about, "cpu"), cpu), "OpenBLAS",
-                     describe(r, json_object_get(about, "openblas"), blas), "CUDA driver",
-                     describe(r, about, (const char *[]){"", "driver", "", NULL}), "Libraries",
-                     (char *)keep(&r->pool, params_as_text(libraries, NULL)), "Lockstep",
-                     describe(r, about, build));
+    static const struct {
+        const char *term, *object, *pattern; /* no object: the run record itself */
+    } lines[] = {{"GPU", NULL, "{no_gpu}"},
+                 {"GPU", "gpu",
+                  "{name}|{count} visible|compute capability {capability}|{sms} SMs|{clock_mhz} "
+                  "MHz|{memory_bytes} of memory|"
+                  "memory clock {memory_clock_mhz} MHz|{bus_bits}-bit bus|{l2_bytes} of L2"},
+                 {"CUDA driver", NULL, "{driver}"},
+                 {"CPU", "cpu", "{name}|{cores} cores|{threads} threads|affinity {affinity}"},
+                 {"OpenBLAS", "openblas", "{kernel} kernel|{threading}|{threads} threads"},
+                 {"Lockstep", NULL, "{version}|compiler {compiler}|{flags}"}};
+    json_t *facts = json_object();
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        const char *text =
+            describe(r, lines[i].object ? json_object_get(about, lines[i].object) : about, lines[i].pattern);
+        if (*text)
+            put(facts, lines[i].term, json_string(text));
+    }
+    put(facts, "Libraries",
+        json_string(keep(&r->pool, params_as_text(json_object_get(about, "libraries"), NULL))));
+    return facts;
 }
 
 static void write_ceilings(report *r, const json_t *run)
@@ -84,11 +62,11 @@ static void write_ceilings(report *r, const json_t *run)
 
 static void write_run(report *r, const json_t *run)
 {
-    static const char *const parts[] = {"", "date", "", "seed ", "seed", "", NULL};
+
     const json_t *about = json_object_get(run, "about");
     int shards = (int)json_object_size(json_object_get(run, "shards"));
     html(r->body, "<dt>%s</dt><dd><code>%s</code> <span class=\"faint\">%s", get_text(run, "file"),
-         get_text(about, "command"), describe(r, about, parts));
+         get_text(about, "command"), describe(r, about, "{date}|seed {seed}"));
     html(r->body, shards ? ", merged from %d shards</span></dd>\n" : "</span></dd>\n", shards);
 }
 

@@ -41,6 +41,7 @@ static void write_header(report *r)
             html(r->body, "<p class=\"faint\">%s</p>\n", machine);
         put(met, machine, json_true());
     }
+    r->machine_count = (int)json_object_size(met);
     html(r->body, "<nav>");
     for (int n = 0; n < r->study_count; n++)
         html(r->body, "<a href=\"#case-%d\">%s</a> ", n + 1, r->studies[n].name);

@@ -26,7 +26,7 @@ typedef struct {
     const char *stem;  /* what the next charts' names start with */
     placed_chart *charts;
     study *studies;
-    int chart_count, study_count;
+    int chart_count, study_count, machine_count;
 } report;
 
 /* ---- gallery.c ---- */

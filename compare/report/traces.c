@@ -83,7 +83,8 @@ static void write_stream(report *r, const json_t *stream)
         double seconds = field_is(mode, "verdict", "pass") ? get_number(mode, "seconds") : NAN;
         const char *note =
             kept_text(&r->pool, "%s; %s", seconds_figure(seconds).text, times_figure(first / seconds).text);
-        add_bar(&c, name, seconds > 0 ? note : get_text(mode, "verdict"),
+        const char *label = text_is(name, "pageable") && !get_integer(stream, "gpus") ? "one thread" : name;
+        add_bar(&c, label, seconds > 0 ? note : get_text(mode, "verdict"),
                 (series){.name = "measured", .colour = 1}, seconds);
         seconds = get_number(json_object_get(modes, "pinned"), "seconds") / predicted;
         if (text_is(name, "overlapped") && seconds > 0)

@@ -29,43 +29,47 @@ static void write_headline(report *r)
          (char *)keep(&r->pool, text));
 }
 
-static void write_notice(report *r, json_t *said, const char *notice)
+static void add_notices(report *r, json_t *notices, const json_t *run, const char *where)
 {
-    if (notice && *notice && !json_object_get(said, notice))
-        html(r->body, "<p class=\"notice\">%s</p>\n", notice);
-    put(said, notice, json_true());
+    const json_t *about = json_object_get(run, "about");
+    bool timed = false, skipped_cuda = false;
+    json_t *item;
+    size_t i;
+    json_array_foreach (run_records(run, "result"), i, item) {
+        timed = timed || result_is_timed(item);
+        skipped_cuda =
+            skipped_cuda || (field_is(item, "backend", "cuda") && field_is(item, "verdict", "skip"));
+    }
+    if (skipped_cuda && *get_text(about, "no_gpu"))
+        put(notices,
+            kept_text(&r->pool, "The CUDA variants were skipped%s (%s).", where, get_text(about, "no_gpu")),
+            json_true());
+    json_array_foreach (timed ? json_object_get(about, "warnings") : NULL, i, item)
+        if (json_is_string(item))
+            put(notices, kept_text(&r->pool, "Warning%s: %s.", where, json_string_value(item)), json_true());
+    json_array_foreach (json_object_get(run, "notes"), i, item)
+        put(notices, kept_text(&r->pool, "%s.", json_string_value(item)), json_true());
+    if (*get_text(about, "work") && !run_records(run, "end"))
+        put(notices,
+            kept_text(&r->pool, "A run in %s did not finish, so problems are missing.",
+                      get_text(run, "file")),
+            json_true());
 }
 
 /* What a reader should know before trusting the figures, each once. */
 static void write_notices(report *r)
 {
-    json_t *said = json_object(), *run, *item;
-    size_t i, j;
-    json_array_foreach (r->runs, i, run) {
-        const json_t *about = json_object_get(run, "about");
-        const char *file =
-            json_array_size(r->runs) > 1 ? kept_text(&r->pool, "%s: ", get_text(run, "file")) : "";
-        json_array_foreach (run_records(run, "result"), j, item)
-            if (*get_text(about, "no_gpu") && field_is(item, "backend", "cuda") &&
-                field_is(item, "verdict", "skip")) {
-                write_notice(r, said,
-                             kept_text(&r->pool, "%sThe CUDA variants were skipped (%s).", file,
-                                       get_text(about, "no_gpu")));
-                break;
-            }
-        bool timed = false;
-        json_array_foreach (run_records(run, "result"), j, item)
-            timed = timed || result_is_timed(item);
-        if (*get_text(about, "work") && !run_records(run, "end"))
-            write_notice(r, said,
-                         kept_text(&r->pool, "%sThe run did not finish, so problems are missing.", file));
-        json_array_foreach (timed ? json_object_get(about, "warnings") : NULL, j, item)
-            if (json_is_string(item))
-                write_notice(r, said, kept_text(&r->pool, "%sWarning: %s.", file, json_string_value(item)));
-        json_array_foreach (json_object_get(run, "notes"), j, item)
-            write_notice(r, said, json_string_value(item));
-    }
-    json_decref(said);
+    json_t *notices = json_object(), *run, *value;
+    const char *notice;
+    size_t i;
+    json_array_foreach (r->runs, i, run)
+        add_notices(r, notices, run,
+                    r->machine_count > 1
+                        ? kept_text(&r->pool, " on %s", (char *)keep(&r->pool, run_machine(run)))
+                        : "");
+    json_object_foreach (notices, notice, value)
+        html(r->body, "<p class=\"notice\">%s</p>\n", notice);
+    json_decref(notices);
 }
 
 static void write_tags(report *r, const contender *c, bool user_tolerance, bool cautioned)

@@ -122,5 +122,5 @@ char *run_machine(const json_t *run)
     const json_t *about = json_object_get(run, "about");
     const char *cpu = get_text(json_object_get(about, "cpu"), "name"),
                *gpu = get_text(json_object_get(about, "gpu"), "name");
-    return text_of("%s, %s", *gpu ? gpu : "no GPU", *cpu ? cpu : "an unnamed CPU");
+    return text_of("%s with %s", *cpu ? cpu : "an unnamed CPU", *gpu ? gpu : "no GPU");
 }

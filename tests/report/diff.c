@@ -46,7 +46,7 @@ static int pairs_with(change_kind kind, machine m, double slowdown)
     for (int pair = 0; pair < 100; pair++) {
         json_t *before = simulate(&m, 1), *after = simulate(&m, slowdown);
         diff d;
-        diff_runs(&d, before, after, 0.03);
+        diff_runs(&d, before, after, (diff_options){.threshold = 0.03});
         bool any = false;
         for (int i = 0; i < d.row_count; i++)
             any = any || d.rows[i].kind == kind;
@@ -120,6 +120,16 @@ Test(diff, a_cpu_regression_is_not_taken_for_scatter)
     }
     assert_has(diff_exits(1, "old new"), "6 slower, 6 same");
     assert_has(diff_exits(1, "old quadratic"), "4 slower");
+}
+
+Test(diff, gpu_only_leaves_out_host_times_but_not_host_verdicts)
+{
+    add_time("old", "reference", 1, 1e-3, "");
+    add_time("new", "reference", 1, 9e-3, "");
+    diff_exits(1, "old new");
+    diff_exits(0, "old new --gpu-only");
+    add_result("new", "reference", 2, "fail", "");
+    diff_exits(1, "old new --gpu-only");
 }
 
 Test(diff, a_new_failure_is_a_regression_even_on_a_problem_not_tried_before)

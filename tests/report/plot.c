@@ -167,6 +167,44 @@ Test(plot, a_product_of_parameters_gives_a_sweep_each_and_says_which_are_not_dra
     assert_has(chart_file("c-14-time.csv"), "\n1,1,14,14,14,0,\"v\",\"n=1 m=13\"\n1,2,28,");
 }
 
+Test(plot, a_roofline_has_its_ridge_and_a_result_above_it_is_flagged)
+{
+    add_run("r", "G1", ",'ceilings':{'cuda':{'bandwidth':1e9,'flops':{'f32':4e9}}}");
+    add_time("r", "fast", 1, 2e-6, ",'flops':1000,'roofline':{'bandwidth':1e9,'flops':4e9,'share':0.5}");
+    add_time("r", "fast", 2, 1e-6,
+             ",'flops':2000,'roofline':{'bandwidth':1e9,'flops':4e9,'share':2},"
+             "'cautions':[{'kind':'above-ceiling','text':'the data stays in the cache'}]");
+    const char *page = plot("r");
+    assert_has(page, "fast at n=2: the data stays in the cache.");
+    assert_has(page, "<dt>GPU ceilings</dt><dd>memory 1.00 GB/s, f32 4.00 GFLOP/s");
+    assert_has(chart_file("c-1-roofline-share.csv"), "\n1,1,0.5,0.5,0.5,0,\"fast\",\"n=1\"\n1,2,2,2,2,1,");
+    assert_has(chart_file("c-1-roofline.csv"), "\n2,0.5,500000000,");
+    assert_has(chart_file("c-1-roofline.csv"), "\n2,4,4e+09,");
+}
+
+Test(plot, a_stream_shows_both_gains_and_its_failure_is_a_verdict)
+{
+    add_record(
+        "r",
+        "{'type':'stream','case':'c','variant':'v','predicted_gain':2,'measured_gain':1.6,'modes':{"
+        "'pinned':{'verdict':'pass','seconds':0.008},'overlapped':{'verdict':'pass','seconds':0.005},"
+        "'threads':{'verdict':'fail','reason':'item 3 is off'},'graph':{'verdict':'pass','seconds':1}}}");
+    const char *page = plot("r");
+    assert_has(page, "<b>2×</b> predicted, <b>1.6×</b> measured");
+    assert_has(page, "1 variant is wrong.");
+    assert_has(page, "streamed (threads): item 3 is off");
+    assert_has(chart_file("c-v-stream.csv"), "\n2,0.004,3,0,0.004,0,\"predicted\"");
+}
+
+Test(plot, a_trace_shows_its_findings_and_its_kernels)
+{
+    add_record(
+        "r", "{'type':'trace','case':'c','variant':'v','backend':'cuda','findings':[{'text':'It allocates.',"
+             "'lost_seconds':0.004}],'summary':{'work':[{'name':'k<1>','seconds':0.001,'count':80}]}}");
+    assert_has(plot("r"), "<li>It allocates. <b>4.00 ms lost</b></li>");
+    assert_has(chart_file("c-v-trace-work.gp"), "'k<1>'; note[1] = '1.00 ms in 80'");
+}
+
 Test(plot, names_and_messages_stay_text)
 {
     static const char *const names[] = {"<script>x</script>&amp;",     "`touch ran`", "^^`touch ran`^",
