@@ -37,6 +37,9 @@ LKS_API void lks_add_real(lks_case *c, const char *name, const char *values);
 LKS_API void lks_add_choice(lks_case *c, const char *name, const char *values);
 /* The default of a size or an integer option. */
 LKS_API void lks_set_default(lks_case *c, const char *name, int64_t value);
+/* A default that follows a size: scale times it, plus offset. A size follows one that is named or read from a
+ * file. A real always follows, and its `values` are then what check adds to that default. */
+LKS_API void lks_follow(lks_case *c, const char *name, const char *size, double scale, double offset);
 
 /* Problems in the command line's words, such as "m=n=k=64..2048 type=f64": more for a plain check to try,
  * and what a plain sweep times. */
@@ -150,6 +153,9 @@ LKS_API void lks_set_tolerance(lks_buffer *b, double absolute, double relative);
 
 /* The work of one call, for throughput. By default: no FLOPs, and each buffer's bytes once. */
 LKS_API void lks_set_work(lks_problem *p, double flops, double bytes);
+/* The operations that the oracle spends on one position, where that is far more than the work suggests. It is
+ * then asked for fewer. */
+LKS_API void lks_set_oracle_cost(lks_problem *p, double operations);
 /* `lockstep run` may do this problem in parts along a size, each a multiple of `step`, and so needs no room
  * for the whole. Buffers that grow with the size are cut along their first axis. An output that does not grow
  * is the sum of the parts' outputs. */

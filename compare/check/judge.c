@@ -13,7 +13,7 @@ enum { FLIP_ROUNDS = 33, NOISE_STAGES = 2 };
 static int64_t oracle_budget(const lks_problem *p, int64_t scalars)
 {
     double cost = fmax(p->flops, 64 * (double)problem_elements(p)) / (double)scalars;
-    return (int64_t)fmax(0x1p24 / cost, 512);
+    return (int64_t)fmax(0x1p24 / fmax(cost, p->oracle_cost), 512);
 }
 
 /* Every other position is pushed to the border along some of the axes, corners included. */

@@ -29,7 +29,15 @@ typedef struct {
     text_list choices;
     bool has_default;
     double default_value;
+    bool follows; /* lks_follow */
+    int leader;
+    double scale, offset;
 } parameter;
+
+static inline bool follows_always(const parameter *p)
+{
+    return p->follows && p->kind == PARAMETER_REAL;
+}
 
 /* What a variant asks of one parameter. */
 typedef struct {
@@ -118,7 +126,7 @@ struct lks_problem {
     double values[MAX_PARAMETERS], tuning[MAX_TUNINGS];
     lks_buffer buffers[MAX_BUFFERS];
     int buffer_count;
-    double flops, bytes;
+    double flops, bytes, oracle_cost;
     char rate_name[MAX_NAME];
     double rate;
     int split_size; /* a parameter, when split_step is not 0 */
@@ -152,6 +160,8 @@ bool is_reference(const lks_variant *v);
 /* Was it added by another plug-in than its case? */
 bool is_guest(const lks_variant *v);
 int64_t required_multiple(const lks_variant *v, int index);
+/* Of an option. */
+bool takes_default_only(const lks_variant *v, int index);
 bool variant_takes(const lks_variant *v, int index, double value);
 /* LKS_ERROR_UNAVAILABLE, with the reason, unless it takes all of the problem's values. */
 lks_status variant_check_problem(const lks_variant *v, const lks_problem *p);
@@ -167,6 +177,8 @@ extern void (*on_note)(const char *text);
 extern void (*on_stage)(const char *name);
 
 void problem_init(lks_problem *p, const lks_case *c, const given_files *given);
+/* The default of a parameter that follows a size, at this problem's value of that size. */
+double followed_value(const lks_problem *p, int index);
 /* Calls the case's describe. Parameters that make no problem, or overflow, are bad input. */
 lks_status problem_describe(lks_problem *p);
 int find_buffer(const lks_problem *p, const char *name);

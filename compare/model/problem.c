@@ -15,10 +15,17 @@ void problem_init(lks_problem *p, const lks_case *c, const given_files *given)
         p->values[i] = parameter_default(c, i);
 }
 
+double followed_value(const lks_problem *p, int index)
+{
+    const parameter *of = &p->of->parameters[index];
+    double value = of->scale * p->values[of->leader] + of->offset;
+    return of->kind == PARAMETER_SIZE ? fmax(ceil(value), 1) : value;
+}
+
 lks_status problem_describe(lks_problem *p)
 {
     p->buffer_count = 0;
-    p->flops = p->bytes = p->rate = 0;
+    p->flops = p->bytes = p->oracle_cost = p->rate = 0;
     p->split_step = 0;
     p->reason = success();
     p->of->describe(p);
@@ -155,6 +162,11 @@ void lks_set_work(lks_problem *p, double flops, double bytes)
 {
     p->flops = flops;
     p->bytes = bytes;
+}
+
+void lks_set_oracle_cost(lks_problem *p, double operations)
+{
+    p->oracle_cost = operations;
 }
 
 void lks_set_rate(lks_problem *p, const char *name, double value)

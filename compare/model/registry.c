@@ -139,10 +139,26 @@ void lks_set_default(lks_case *c, const char *name, int64_t value)
     p->default_value = (double)value;
 }
 
+void lks_follow(lks_case *c, const char *name, const char *size, double scale, double offset)
+{
+    int index = find_parameter(c, name), leader = find_parameter(c, size);
+    parameter *p = &c->parameters[GREATER(index, 0)];
+    if (index < 0 || leader < 0 || index == leader || c->parameters[leader].kind != PARAMETER_SIZE ||
+        (p->kind != PARAMETER_SIZE && p->kind != PARAMETER_REAL) || !isfinite(scale + offset))
+        misuse("lks_follow: it takes a size or a real of %s, another of its sizes, and finite numbers",
+               c->name);
+    p->follows = true;
+    p->leader = leader;
+    p->scale = scale;
+    p->offset = offset;
+}
+
 /* A lone size defaults to the top of its range. Several share a problem of about 2^22 elements. */
 double parameter_default(const lks_case *c, int index)
 {
     const parameter *p = &c->parameters[index];
+    if (follows_always(p))
+        return p->scale * parameter_default(c, p->leader) + p->offset;
     if (p->has_default)
         return p->default_value;
     int sizes = 0;

@@ -120,6 +120,11 @@ static bool within(const restriction *r, double value)
     return !r->accepted || (r->only.count ? values_have(&r->only, value) : value >= r->lo && value <= r->hi);
 }
 
+bool takes_default_only(const lks_variant *v, int index)
+{
+    return is_guest(v) && !v->restrictions[index].accepted;
+}
+
 bool variant_takes(const lks_variant *v, int index, double value)
 {
     const restriction *r = &v->restrictions[index];
@@ -127,15 +132,17 @@ bool variant_takes(const lks_variant *v, int index, double value)
         return false;
     if (v->of->parameters[index].kind == PARAMETER_SIZE)
         return (int64_t)value % required_multiple(v, index) == 0;
-    return r->accepted || !is_guest(v) || value == parameter_default(v->of, index);
+    return !takes_default_only(v, index) || follows_always(&v->of->parameters[index]) ||
+           value == parameter_default(v->of, index);
 }
 
 lks_status variant_check_problem(const lks_variant *v, const lks_problem *p)
 {
     EACH_PARAMETER (i, v->of) {
-        if (variant_takes(v, i, p->values[i]))
-            continue;
         const parameter *of = &v->of->parameters[i];
+        bool strays = follows_always(of) && takes_default_only(v, i) && p->values[i] != followed_value(p, i);
+        if (variant_takes(v, i, p->values[i]) && !strays)
+            continue;
         if (of->kind == PARAMETER_SIZE && (int64_t)p->values[i] % required_multiple(v, i))
             return failure(LKS_ERROR_UNAVAILABLE, "it needs %s to be a multiple of %" PRId64, of->name,
                            required_multiple(v, i));

@@ -54,6 +54,10 @@ static void draw_options(const chooser *k, int attempt, lks_problem *p)
             drawn = !variant_takes(v, i, value);
             p->values[i] = !drawn || k->planner->named[i].count ? value : p->values[i];
         }
+        if (follows_always(&p->of->parameters[i]) && !k->planner->named[i].count &&
+            !v->restrictions[i].only.count)
+            p->values[i] =
+                followed_value(p, i) + (attempt < DRAWS - 1 && !takes_default_only(v, i) ? p->values[i] : 0);
     }
 }
 

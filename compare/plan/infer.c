@@ -150,6 +150,11 @@ lks_status binding_infer(binding *b, lks_problem *p, const bool *named)
             for (int axis = b->sources[file].open_ended; buffer && axis < buffer->shape.rank; axis++)
                 solve_axis(p, &probe, settled, file, axis, plain);
         }
+    EACH_PARAMETER (i, p->of) {
+        const parameter *of = &p->of->parameters[i];
+        if (of->follows && !settled[i] && (settled[of->leader] || follows_always(of)))
+            p->values[i] = followed_value(p, i);
+    }
     TRY(problem_describe(p));
     return binding_fit(b, p);
 }

@@ -10,11 +10,14 @@ json_t *parameter_json(const parameter *of, double value)
     return of->kind == PARAMETER_REAL ? json_real(value) : json_integer((json_int_t)value);
 }
 
+/* A real that follows a size is left out at its default, so that it moves when that size is swept or shrunk.
+ */
 json_t *problem_params(const lks_problem *p)
 {
     json_t *params = json_object();
     EACH_PARAMETER (i, p->of)
-        put(params, p->of->parameters[i].name, parameter_json(&p->of->parameters[i], p->values[i]));
+        if (!follows_always(&p->of->parameters[i]) || p->values[i] != followed_value(p, i))
+            put(params, p->of->parameters[i].name, parameter_json(&p->of->parameters[i], p->values[i]));
     return params;
 }
 
@@ -35,6 +38,9 @@ lks_status problem_set_params(lks_problem *p, const json_t *params)
 {
     EACH_PARAMETER (i, p->of)
         TRY(read_value(&p->of->parameters[i], params, &p->values[i]));
+    EACH_PARAMETER (i, p->of)
+        if (follows_always(&p->of->parameters[i]) && !json_object_get(params, p->of->parameters[i].name))
+            p->values[i] = followed_value(p, i);
     for (int i = 0; i < p->variant->tuning_count; i++) {
         p->tuning[i] = p->variant->tunings[i].tried.at[0];
         TRY(read_value(&p->variant->tunings[i], params, &p->tuning[i]));

@@ -36,6 +36,9 @@ static void add_companion(json_t *entry, const lks_problem *p)
         if (is_size(p->of, i) && value < p->values[i] && value >= (double)p->of->parameters[i].lo)
             small.values[i] = value;
     }
+    EACH_PARAMETER (i, p->of)
+        if (follows_always(&p->of->parameters[i]))
+            small.values[i] += followed_value(&small, i) - followed_value(p, i);
     if (!p->given->count && !problem_describe(&small).code &&
         problem_elements(&small) * 16 < problem_elements(p))
         put(entry, "companion", problem_params(&small));
@@ -117,6 +120,14 @@ static bool pick(const product *all, int axis, int64_t number, lks_problem *p)
     return number == 0;
 }
 
+/* Tied to the axis in the words, or a size that follows one which is. */
+static bool moves_with(const lks_case *c, const product *all, int index, int axis)
+{
+    if (!all->named[index] && is_size(c, index) && c->parameters[index].follows)
+        index = c->parameters[index].leader;
+    return all->named[index] && all->leader[index] == axis;
+}
+
 /* A combination that makes no problem is left out with a note, unless none is left. */
 static lks_status add_product(planner *n, const product *all, bool chosen)
 {
@@ -140,7 +151,7 @@ static lks_status add_product(planner *n, const product *all, bool chosen)
             continue;
         json_t *entry = plan_add(n, &p, chosen);
         for (int i = 0; entry && i < c->parameter_count; i++)
-            if (all->named[i] && all->leader[i] == axis)
+            if (moves_with(c, all, i, axis))
                 push(list_at(entry, "axis"), json_string(c->parameters[i].name));
         if (entry && !(chosen && checking))
             add_companion(entry, &p);
