@@ -1,0 +1,123 @@
+/* The CPU plan. It works through a stack a group of slices at a time. */
+#include "common/tomography/geometry.h"
+#include "reference/tomography/fourier.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct lks_ct_cpu {
+    lks_ct_options options;
+    ct_view *views;
+    float *sinograms; /* a group's residuals, or its filtered projections */
+    ct_fourier fourier;
+};
+
+static lks_status prepare(lks_ct_cpu *plan)
+{
+    const lks_ct_options *o = &plan->options;
+    int64_t rows = o->operation == LKS_CT_FBP || o->operation == LKS_CT_SIRT ? o->angles : 1;
+    plan->views = malloc(o->angles * sizeof *plan->views);
+    plan->sinograms = malloc(LESSER(o->batch, CT_GROUP) * rows * o->bins * sizeof *plan->sinograms);
+    if (!plan->views || !plan->sinograms)
+        return out_of_memory("the tomography plan");
+    return o->operation == LKS_CT_FBP || o->operation == LKS_CT_DFI ? ct_fourier_open(&plan->fourier, o)
+                                                                    : success();
+}
+
+lks_status lks_ct_cpu_create(const lks_ct_options *options, lks_ct_cpu **result)
+{
+    if (!result)
+        return bad_input("plan is NULL");
+    *result = NULL;
+    TRY(ct_check_options(options));
+    lks_ct_cpu *plan = calloc(1, sizeof *plan);
+    if (!plan)
+        return out_of_memory("the tomography plan");
+    plan->options = *options;
+    lks_status status = prepare(plan);
+    if (status.code)
+        lks_ct_cpu_destroy(plan);
+    else
+        *result = plan;
+    return status;
+}
+
+/* Exact at multiples of 90 degrees. */
+static ct_view view_at(double degrees)
+{
+    int quarters = 0;
+    double radians = remquo(degrees, 90, &quarters) * (M_PI / 180);
+    ct_view view = {cos(radians), sin(radians)};
+    for (int turn = 0; turn < (quarters & 3); turn++)
+        view = (ct_view){-view.sin, view.cos};
+    return view;
+}
+
+/* SIRT corrects from all angles at once, and SART from one at a time. */
+static void iterate(const lks_ct_cpu *plan, ct_pass pass, const float *measured, float *slices)
+{
+    const lks_ct_options *o = &plan->options;
+    memset(slices, 0, pass.slices * ct_output_elements(o) * sizeof *slices);
+    pass.angles = o->operation == LKS_CT_SART ? 1 : o->angles;
+    for (int64_t i = 0; i < o->iterations; i++)
+        for (int64_t first = 0; first < o->angles; first += pass.angles) {
+            pass.views = plan->views + first;
+            ct_project(&pass, slices, measured + first * o->bins, plan->sinograms);
+            ct_correct(&pass, plan->sinograms, slices);
+        }
+}
+
+static void run_group(const lks_ct_cpu *plan, int64_t slices, const float *in, float *out)
+{
+    const lks_ct_options *o = &plan->options;
+    ct_pass pass = {o, plan->views, o->angles, slices};
+    int64_t inputs = ct_input_elements(o);
+    switch (o->operation) {
+    case LKS_CT_PROJECT:
+        ct_project(&pass, in, NULL, out);
+        break;
+    case LKS_CT_BACKPROJECT:
+        ct_back_project(&pass, in, out);
+        break;
+    case LKS_CT_FBP:
+        for (int64_t i = 0; i < slices; i++)
+            ct_filter(&plan->fourier, in + i * inputs, plan->sinograms + i * inputs);
+        ct_back_project(&pass, plan->sinograms, out);
+        break;
+    case LKS_CT_DFI:
+        for (int64_t i = 0; i < slices; i++)
+            ct_invert(&plan->fourier, plan->views, in + i * inputs, out + i * ct_output_elements(o));
+        break;
+    default:
+        iterate(plan, pass, in, out);
+    }
+}
+
+lks_status lks_ct_cpu_run(lks_ct_cpu *plan, const float *in, const double *theta, float *out)
+{
+    if (!plan)
+        return bad_input("plan is NULL");
+    const lks_ct_options *o = &plan->options;
+    TRY(ct_check_arrays(o, in, theta, out));
+    for (int64_t i = 0; i < o->angles; i++) {
+        if (theta && !isfinite(theta[i]))
+            return bad_input("theta[%" PRId64 "] is %g", i, theta[i]);
+        plan->views[i] = view_at(theta ? theta[i] : 180 * (double)i / (double)o->angles);
+    }
+    for (int64_t first = 0; first < o->batch; first += CT_GROUP)
+        run_group(plan, LESSER(CT_GROUP, o->batch - first), in + first * ct_input_elements(o),
+                  out + first * ct_output_elements(o));
+    return success();
+}
+
+void lks_ct_cpu_destroy(lks_ct_cpu *plan)
+{
+    if (!plan)
+        return;
+    ct_fourier_close(&plan->fourier);
+    free(plan->views);
+    free(plan->sinograms);
+    free(plan);
+}

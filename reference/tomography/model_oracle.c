@@ -1,0 +1,158 @@
+#include "reference/tomography/model_oracle.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { PARALLEL_FROM = 1 << 18 };
+
+static int64_t inputs_of(const lks_ct_options *o)
+{
+    return o->operation == LKS_CT_PROJECT ? o->side * o->side : o->angles * o->bins;
+}
+
+lks_status ct_model_open(ct_model *m, const lks_ct_options *o, const double *theta)
+{
+    *m = (ct_model){.o = o};
+    m->cos = malloc(o->angles * sizeof(double));
+    m->sin = malloc(o->angles * sizeof(double));
+    m->input = malloc(inputs_of(o) * sizeof(double));
+    if (!m->cos || !m->sin || !m->input)
+        return out_of_memory("the oracle");
+    for (int64_t angle = 0; angle < o->angles; angle++) {
+        if (!isfinite(theta[angle]))
+            return bad_input("theta holds %g", theta[angle]);
+        m->cos[angle] = cos(fmod(theta[angle], 360) * M_PI / 180);
+        m->sin[angle] = sin(fmod(theta[angle], 360) * M_PI / 180);
+    }
+    if (o->operation == LKS_CT_FBP || o->operation == LKS_CT_DFI)
+        return ct_model_open_spectra(m);
+    if (o->operation != LKS_CT_SIRT && o->operation != LKS_CT_SART)
+        return success();
+    m->residual = malloc(inputs_of(o) * sizeof(double));
+    m->row_sums = malloc(inputs_of(o) * sizeof(double));
+    m->correction = malloc(o->side * o->side * sizeof(double));
+    return m->residual && m->row_sums && m->correction ? success() : out_of_memory("the oracle");
+}
+
+void ct_model_close(ct_model *m)
+{
+    void *owned[] = {m->cos, m->sin, m->input, m->residual, m->row_sums, m->correction, m->spectra};
+    for (size_t i = 0; i < COUNT_OF(owned); i++)
+        free(owned[i]);
+    fft_plan_destroy(m->forward);
+    fft_plan_destroy(m->inverse);
+}
+
+void ct_model_load(const ct_model *m, const float *in, int64_t slice)
+{
+    for (int64_t i = 0, count = inputs_of(m->o); i < count; i++)
+        m->input[i] = in[slice * count + i];
+}
+
+double ct_model_landing(const ct_model *m, int64_t angle, int64_t row, int64_t column)
+{
+    double x = (double)column - (double)(m->o->side - 1) / 2, y = (double)(m->o->side - 1) / 2 - (double)row;
+    return x * m->cos[angle] + y * m->sin[angle] + m->o->center;
+}
+
+/* The weight in `bin` of a pixel that lands at u. */
+static inline double weight(const ct_model *m, int64_t angle, double u, int64_t bin)
+{
+    double per_width = 1 / GREATER(fabs(m->cos[angle]), fabs(m->sin[angle]));
+    double hat = 1 - fabs((double)bin - u) * per_width;
+    return hat > 0 ? hat * per_width : 0;
+}
+
+/* Only the two bins around u can have a weight. */
+#define EACH_BIN(bin, m, u)                                                                                  \
+    for (int64_t below = (int64_t)((u) + 1) - 1, bin = GREATER(below, 0); /* NOLINT */                       \
+         (bin) <= LESSER(below + 1, (m)->o->bins - 1); (bin)++)
+
+/* Along the axis on which the landing moves faster, only the two pixels around the ray can have a weight. */
+double ct_model_ray(const ct_model *m, int64_t angle, int64_t bin)
+{
+    int64_t n = m->o->side;
+    bool along_rows = fabs(m->cos[angle]) >= fabs(m->sin[angle]);
+    double sum = 0, per_pixel = along_rows ? m->cos[angle] : -m->sin[angle];
+    for (int64_t line = 0; line < n; line++) {
+        double at_start = ct_model_landing(m, angle, along_rows ? line : 0, along_rows ? 0 : line);
+        int64_t before = (int64_t)floor(((double)bin - at_start) / per_pixel);
+        for (int64_t i = GREATER(before, 0); i <= LESSER(before + 1, n - 1); i++) {
+            int64_t row = along_rows ? line : i, column = along_rows ? i : line;
+            sum +=
+                weight(m, angle, ct_model_landing(m, angle, row, column), bin) * m->input[row * n + column];
+        }
+    }
+    return sum;
+}
+
+static inline double gather(const ct_model *m, const double *sinogram, int64_t first, int64_t end,
+                            int64_t row, int64_t column, double *column_sum)
+{
+    double sum = 0, weights = 0;
+    for (int64_t angle = first; angle < end; angle++) {
+        double u = ct_model_landing(m, angle, row, column);
+        EACH_BIN(bin, m, u)
+        {
+            double w = weight(m, angle, u, bin);
+            sum += w * sinogram[angle * m->o->bins + bin];
+            weights += w;
+        }
+    }
+    *column_sum = weights;
+    return sum;
+}
+
+double ct_model_pixel(const ct_model *m, int64_t row, int64_t column)
+{
+    double unused = 0;
+    return gather(m, m->input, 0, m->o->angles, row, column, &unused);
+}
+
+static double over(double value, double sum)
+{
+    return sum > 1e-9 ? value / sum : 0;
+}
+
+static void take_residual(const ct_model *m, const double *x, int64_t angle)
+{
+    int64_t n = m->o->side, bins = m->o->bins;
+    double *residual = m->residual + angle * bins, *row_sums = m->row_sums + angle * bins;
+    memcpy(residual, m->input + angle * bins, bins * sizeof *residual);
+    memset(row_sums, 0, bins * sizeof *row_sums);
+    for (int64_t row = 0; row < n; row++)
+        for (int64_t column = 0; column < n; column++) {
+            double u = ct_model_landing(m, angle, row, column);
+            EACH_BIN(bin, m, u)
+            {
+                double w = weight(m, angle, u, bin);
+                residual[bin] -= w * x[row * n + column];
+                row_sums[bin] += w;
+            }
+        }
+    for (int64_t bin = 0; bin < bins; bin++)
+        residual[bin] = over(residual[bin], row_sums[bin]);
+}
+
+int64_t ct_model_step(const ct_model *m)
+{
+    return m->o->operation == LKS_CT_SART ? 1 : m->o->angles;
+}
+
+void ct_model_correct(const ct_model *m, const double *x, int64_t first)
+{
+    int64_t n = m->o->side, end = first + ct_model_step(m);
+#pragma omp parallel if ((end - first) * n * n > PARALLEL_FROM)
+    {
+#pragma omp for
+        for (int64_t angle = first; angle < end; angle++)
+            take_residual(m, x, angle);
+#pragma omp for
+        for (int64_t row = 0; row < n; row++)
+            for (int64_t column = 0; column < n; column++) {
+                double column_sum = 0, sum = gather(m, m->residual, first, end, row, column, &column_sum);
+                m->correction[row * n + column] = over(sum, column_sum);
+            }
+    }
+}
