@@ -1,0 +1,246 @@
+/* SART in one launch, with the slice resident in shared memory from the first angle to the last.
+ *
+ * Each SM keeps one square tile. For an angle it projects its tile onto the window of bins in the tile's
+ * shadow, and publishes that share. After one barrier over the grid, it adds up all tiles' shares of its own
+ * window, takes the residual and updates its pixels. Only the shares pass through L2, and they are added in a
+ * fixed order. On a small slice the barrier's latency bounds it. A stack gets larger tiles, and several
+ * slices at once. */
+#include <cooperative_groups.h> /* first: it includes <ios>, which has a class named like the macro `failure` */
+
+#include "accel/tomography/sart.cuh"
+
+namespace
+{
+
+constexpr int WARP = 32, THREADS = 512, WARPS = THREADS / WARP;
+
+struct Tiling {
+    int side, across; /* a tile's side, and the tiles across a slice */
+
+    __host__ __device__ int tiles() const
+    {
+        return across * across;
+    }
+
+    /* Odd, so that a column's pixels are in different banks. */
+    __host__ __device__ int pitch() const
+    {
+        return side | 1;
+    }
+
+    /* The tile's diagonal, and two bins more at each end. */
+    __host__ __device__ int window() const
+    {
+        return (side - 1) * 1415 / 1000 + 6;
+    }
+
+    size_t bytes() const
+    {
+        return sizeof(float) * side * pitch();
+    }
+};
+
+struct Job {
+    const float *sinograms, *row_sums;
+    float *slices;
+    float *shares; /* [2][slices][tiles][window]; steps alternate, so that one barrier is enough */
+    int64_t steps;
+    float relax;
+};
+
+/* A thread is one part of one ray. */
+struct Exchange {
+    float parts[THREADS], residuals[THREADS];
+    int origins[THREADS]; /* of each tile's window */
+};
+
+__device__ double2 centre_of(const Scan &scan, Tiling tiling, int tile)
+{
+    double half = (tiling.side - 1) / 2.0;
+    return {tile % tiling.across * tiling.side + half - scan.middle,
+            scan.middle - tile / tiling.across * tiling.side - half};
+}
+
+/* The total reaches the threads of part 0. */
+__device__ float add_parts(Exchange &exchange, int window, float part)
+{
+    exchange.parts[threadIdx.x] = part;
+    __syncthreads();
+    float total = 0;
+    if (threadIdx.x < window)
+#pragma unroll 8
+        for (int i = 0, parts = THREADS / window; i < parts; i++)
+            total += exchange.parts[i * window + threadIdx.x];
+    return total;
+}
+
+/* visit(row, column) within the patch. */
+template <class Visit>
+__device__ void each_pixel(const Patch<int> &patch, Visit visit)
+{
+    for (int column = threadIdx.x % WARP; column < patch.width; column += WARP)
+        for (int row = threadIdx.x / WARP; row < patch.height; row += WARPS)
+            visit(row, column);
+}
+
+/* The same pixels as each_pixel gives a thread, two at a time to hide latency. */
+__device__ void update(const Scan &scan, const View &view, const Patch<int> &patch, const float *residuals)
+{
+    int first = threadIdx.x / WARP;
+    double x = patch.left + static_cast<int>(threadIdx.x % WARP) - scan.middle,
+           top = scan.middle - (patch.top + first);
+    for (int column = threadIdx.x % WARP; column < patch.width; column += WARP, x += WARP) {
+        double y = top;
+        float *pixel = patch.pixels + first * patch.pitch + column;
+#pragma unroll 1
+        for (int row = first; row < patch.height;
+             row += 2 * WARPS, y -= 2 * WARPS, pixel += 2 * WARPS * patch.pitch) {
+            bool both = row + WARPS < patch.height;
+            float upper = correction(scan, view, x, y, residuals);
+            float lower = correction(scan, view, x, both ? y - WARPS : y, residuals);
+            pixel[0] += upper;
+            if (both)
+                pixel[WARPS * patch.pitch] += lower;
+        }
+    }
+}
+
+__global__ void __launch_bounds__(THREADS) sart_tiles(Scan scan, Tiling tiling, Job job)
+{
+    extern __shared__ float pixels[];
+    __shared__ Exchange exchange;
+    int tiles = tiling.tiles(), pitch = tiling.pitch(), window = tiling.window();
+    int ray = threadIdx.x % window, part = threadIdx.x / window, parts = THREADS / window;
+    int top = blockIdx.x / tiling.across * tiling.side, left = blockIdx.x % tiling.across * tiling.side;
+    Patch<int> patch = {
+        pixels, pitch, top, left, min(tiling.side, scan.side - top), min(tiling.side, scan.side - left)};
+    double2 own = centre_of(scan, tiling, blockIdx.x), other = centre_of(scan, tiling, threadIdx.x);
+    const float *sinogram = job.sinograms + int64_t(blockIdx.y) * scan.angles * scan.bins;
+    each_pixel(patch, [&](int row, int column) { pixels[row * pitch + column] = 0; });
+
+    View next = scan.views[0];
+    int angle = 0;
+    for (int64_t step = 0; step < job.steps; step++) {
+        View view = next;
+        int origin = whole_part(landing(scan, view, own.x, own.y)) - (window / 2 - 1), bin = origin + ray;
+        exchange.origins[threadIdx.x] = whole_part(landing(scan, view, other.x, other.y)) - (window / 2 - 1);
+        /* These three loads are not needed until after the barrier. */
+        bool leads = part == 0 && within(bin, scan.bins), helps = part < parts && within(bin, scan.bins);
+        float measured = leads ? sinogram[int64_t(angle) * scan.bins + bin] : 0;
+        float row_sum = leads ? job.row_sums[int64_t(angle) * scan.bins + bin] : 0;
+        angle = angle + 1 < scan.angles ? angle + 1 : 0;
+        next = scan.views[angle];
+
+        __syncthreads();
+        float total = add_parts(exchange, window, helps ? ray_sum(scan, view, bin, patch, part, parts) : 0);
+        if (tiles > 1) {
+            float *shares =
+                job.shares + (static_cast<int>(step % 2) * gridDim.y + blockIdx.y) * tiles * window;
+            if (leads)
+                __stcg(&shares[blockIdx.x * window + ray], total);
+            cooperative_groups::this_grid().sync();
+            float sum = 0;
+            for (int first = part; helps && first < tiles; first += 8 * parts)
+#pragma unroll
+                for (int i = 0; i < 8; i++) {
+                    int tile = first + i * parts, at = tile < tiles ? bin - exchange.origins[tile] : -1;
+                    sum += within(at, window) ? __ldcg(&shares[tile * window + at]) : 0;
+                }
+            total = add_parts(exchange, window, sum);
+        }
+        exchange.residuals[threadIdx.x] = job.relax * over_sum(measured - total, row_sum);
+        __syncthreads();
+        update(scan, view, patch, exchange.residuals - origin);
+    }
+    float *out = job.slices + (int64_t(blockIdx.y) * scan.side + top) * scan.side + left;
+    each_pixel(patch,
+               [&](int row, int column) { out[row * scan.side + column] = pixels[row * pitch + column]; });
+}
+
+struct Room {
+    int blocks = 0; /* that may wait for each other */
+    size_t bytes = 0;
+};
+
+Room room_on_device()
+{
+    int device = 0, cooperative = 0, sms = 0, shared = 0;
+    if (cudaGetDevice(&device) ||
+        cudaDeviceGetAttribute(&cooperative, cudaDevAttrCooperativeLaunch, device) ||
+        cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, device) ||
+        cudaDeviceGetAttribute(&shared, cudaDevAttrMaxSharedMemoryPerBlockOptin, device) || !cooperative)
+        return {};
+    return {LESSER(sms, THREADS), shared - sizeof(Exchange)};
+}
+
+/* The tiling that finishes the stack soonest; its side is 0 if none fits. A step's cost is counted in pixels,
+ * with the exchange between tiles at its measured worth. */
+Tiling best_tiling(int side, int64_t batch, Room room)
+{
+    const double exchange_cost = 8000;
+    Tiling best = {0, 0};
+    double least = INFINITY;
+    for (int across = 1; across * across <= room.blocks; across++) {
+        Tiling t = {static_cast<int>(blocks_for(side, across)), across};
+        if ((across - 1) * t.side >= side || t.window() > THREADS || t.bytes() > room.bytes)
+            continue;
+        double rounds = ceil(static_cast<double>(batch) / (room.blocks / t.tiles()));
+        double cost = rounds * ((across > 1 ? exchange_cost : 0) + pow(blocks_for(t.side, WARP) * WARP, 2));
+        if (cost < least) {
+            least = cost;
+            best = t;
+        }
+    }
+    return best;
+}
+
+class ResidentSart : public Method
+{
+    Tiling tiling = {};
+    DeviceMemory row_sums, shares;
+
+    lks_status create() override
+    {
+        Room room = room_on_device();
+        tiling = best_tiling(scan.side, options.batch, room);
+        group = static_cast<int>(LESSER(room.blocks / tiling.tiles(), options.batch));
+        /* The limit is the kernel's, not the plan's, so every plan sets the same one. */
+        CUDA_TRY(cudaFuncSetAttribute(sart_tiles, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                      static_cast<int>(room.bytes)),
+                 "making a plan");
+        TRY(shares.allocate(sizeof(float) * 2 * group * tiling.tiles() * tiling.window()));
+        return row_sums.allocate(sinogram_bytes());
+    }
+
+    void prepare(cudaStream_t stream) override
+    {
+        sum_rows(scan, row_sums.as<float>(), stream);
+    }
+
+    lks_status run(const float *in, float *out, int slices, cudaStream_t stream) override
+    {
+        Stage stage("sart");
+        Job job = {in,
+                   row_sums.as<float>(),
+                   out,
+                   shares.as<float>(),
+                   options.iterations * scan.angles,
+                   static_cast<float>(options.relax)};
+        void *arguments[] = {&scan, &tiling, &job};
+        return cuda_status(cudaLaunchCooperativeKernel(sart_tiles, dim3(tiling.tiles(), slices),
+                                                       dim3(THREADS), arguments, tiling.bytes(), stream),
+                           "launching SART");
+    }
+};
+
+} // namespace
+
+bool resident_sart_fits(int side)
+{
+    return best_tiling(side, 1, room_on_device()).side > 0;
+}
+
+Method *new_resident_sart()
+{
+    return new (std::nothrow) ResidentSart;
+}
