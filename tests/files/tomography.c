@@ -1,0 +1,99 @@
+/* The tomography cases on the command line. */
+#include "tests/support/tomography.h"
+
+#include "fixtures/formats/codec.h"
+#include "fixtures/formats/files.h"
+
+#include <math.h>
+
+static void save(const char *name, lks_type type, lks_shape shape, const void *data)
+{
+    ASSERT_OK(array_save(scratch_path(name), &(array){.type = type, .shape = shape, .data = (void *)data}));
+}
+
+static float *load(const char *name, const char *shape)
+{
+    array a;
+    ASSERT_OK(array_load(scratch_path(name), &a));
+    cr_assert_str_eq(shape_as_text(&a.shape).text, shape);
+    return until_the_end(a.data);
+}
+
+static const char *lockstep(int status, const char *words)
+{
+    return shell_exits(status, "cd $SCRATCH && lockstep %s", words);
+}
+
+Test(tomography_files, sizes_and_the_axis_follow_the_files)
+{
+    const float *slices = ct_random(2L * 9 * 9, 1);
+    save("one.npy", LKS_F32, LKS_SHAPE(9, 9), slices);
+    save("stack.npy", LKS_F32, LKS_SHAPE(1, 9, 9), slices);
+    lockstep(0, "run ct-project slice=one.npy angles=5 sinogram=a.npy");
+    lks_ct_options o = ct_options(LKS_CT_PROJECT, 1, 9, 5, 9);
+    const float *expected = ct_on_cpu(&o, slices, NULL), *actual = load("a.npy", "5x9");
+    for (int i = 0; i < 5 * 9; i++)
+        cr_assert_float_eq(actual[i], expected[i], 1e-5);
+    lockstep(0, "run ct-project slice=stack.npy angles=5 bins=14 sinogram=b.npy");
+    lockstep(0, "run ct-backproject sinogram=b.npy slice=c.npy");
+    load("c.npy", "1x14x14");
+    lockstep(0, "run ct-reconstruct sinogram=a.npy size=3 method=sart slice=d.npy");
+    load("d.npy", "3x3");
+}
+
+Test(tomography_files, uneven_angles_and_full_turns_are_reconstructed)
+{
+    lks_ct_options o = ct_options(LKS_CT_FBP, 1, 80, 91, 96);
+    o.center = 51.6;
+    const double *theta = ct_angles(o.angles, 180, 0.5);
+    save("theta.npy", LKS_F64, LKS_SHAPE(o.angles), theta);
+    save("uneven.npy", LKS_F32, LKS_SHAPE(o.angles, o.bins), ct_phantom_sinogram(&o, theta));
+    save("full.npy", LKS_F32, LKS_SHAPE(o.angles, o.bins),
+         ct_phantom_sinogram(&o, ct_angles(o.angles, 360, 0)));
+    lockstep(0, "run ct-reconstruct sinogram=uneven.npy theta=theta.npy size=80 center=auto method=sirt "
+                "iterations=100 relax=1.8 slice=a.npy");
+    lockstep(0, "run ct-reconstruct sinogram=full.npy arc=360 size=80 center=auto slice=b.npy");
+    cr_assert_lt(ct_phantom_error(80, load("a.npy", "80x80")), 0.007);
+    cr_assert_lt(ct_phantom_error(80, load("b.npy", "80x80")), 0.007);
+}
+
+Test(tomography_files, a_narrow_stack_is_written_as_pages)
+{
+    if (!&tiff_codec)
+        cr_skip_test("built without TIFF");
+    save("in.npy", LKS_F32, LKS_SHAPE(5, 4, 3), ct_random(60, 1));
+    lockstep(0, "run ct-backproject sinogram=in.npy slice=out.tif");
+    load("out.tif", "5x3x3");
+    assert_lacks(lockstep(0, "run ct-project slice=out.tif sinogram=again.npy angles=2"), "narrowed");
+    load("again.npy", "5x2x3");
+}
+
+Test(tomography_files, bad_input_is_refused_or_pointed_out)
+{
+    float *sinogram = ct_random(12L * 10, 1);
+    save("in.npy", LKS_F32, LKS_SHAPE(12, 10), sinogram);
+    sinogram[17] = NAN;
+    save("nan.npy", LKS_F32, LKS_SHAPE(12, 10), sinogram);
+    double *theta = ct_angles(12, M_PI, 0);
+    save("radians.npy", LKS_F64, LKS_SHAPE(12), theta);
+    save("few.npy", LKS_F64, LKS_SHAPE(11), theta);
+    theta[3] = INFINITY;
+    save("inf.npy", LKS_F64, LKS_SHAPE(12), theta);
+    static const struct {
+        int status;
+        const char *words, *message;
+    } commands[] = {{2, "sinogram=nan.npy", "NaN or infinity"},
+                    {2, "sinogram=in.npy theta=inf.npy", "theta[3] is inf"},
+                    {2, "sinogram=in.npy theta=few.npy", "theta is 11"},
+                    {2, "sinogram=in.npy theta=few.npy center=auto", "one angle for each"},
+                    {2, "sinogram=in.npy theta=radians.npy arc=360", "not both"},
+                    {2, "sinogram=in.npy batch=2", "no stack"},
+                    {2, "sinogram=in.npy method=sirt relax=3", "diverges"},
+                    {2, "sinogram=- center=auto <in.npy", "read twice"},
+                    {0, "sinogram=in.npy theta=radians.npy", "radians"},
+                    {0, "sinogram=in.npy center=12", "off the detector"}};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        assert_has(lockstep(commands[i].status,
+                            until_the_end(text_of("run ct-reconstruct slice=out.npy %s", commands[i].words))),
+                   commands[i].message);
+}
