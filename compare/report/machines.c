@@ -1,6 +1,8 @@
 /* The end of the page: each machine, and the commands that ran on it. */
 #include "compare/report/report.h"
 
+#include <string.h>
+
 /* Fills a pattern such as "{name}|{sms} SMs" from an object, leaving out the parts whose field it lacks. */
 static const char *describe(report *r, const json_t *facts, const char *pattern)
 {
