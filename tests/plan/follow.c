@@ -25,7 +25,7 @@ Test(follow, a_default_follows_its_size_unless_it_is_named)
     json_t *params = json_object_get(json_array_get(read_records(results, "result"), 0), "params");
     cr_assert_eq(json_integer_value(json_object_get(params, "twice")), 18);
     cr_assert_null(json_object_get(params, "middle"));
-    assert_has(shell("lockstep check %s n=9 middle=7", source).output, "off by 3");
+    assert_has(shell("lockstep check %s n=1 middle=7", source).output, "off by 7");
     shell_exits(0, "lockstep check %s -o %s", source, results);
     assert_has(read_whole(results), ".25");
 }
