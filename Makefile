@@ -4,6 +4,7 @@
 # make test         the Criterion suite; TESTS='resize*/*' narrows it
 # make test-gpu     its GPU tests, which then fail without a GPU
 # make lint         clang-format and clang-tidy; FILES='a.c b.c' narrows it
+# make fuzz         libFuzzer on the file parsers, with clang; FUZZ=files and FUZZ_SECONDS=20 narrow it
 #
 # Variables: BUILD, CC, CFLAGS, NVCC (empty for a build without CUDA), CUDA_ARCHS, NPP_HOME, WERROR=1, SANITIZE=1.
 
@@ -26,7 +27,7 @@ MAKEFLAGS += -j$(JOBS) --no-builtin-rules
 .DEFAULT_GOAL := all
 .PHONY: all report test test-gpu lint clean
 
-include mk/features.mk mk/build.mk
+include mk/features.mk mk/build.mk mk/fuzz.mk
 
 report: all
 	$(BUILD)/lockstep check
