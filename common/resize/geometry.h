@@ -32,6 +32,12 @@ int resize_element_size(lks_type type);
 resize_taps resize_taps_at(lks_resize_method method, int64_t source, int64_t output, int64_t x);
 resize_span resize_span_at(int64_t source, int64_t output, int64_t x);
 
+/* What turns a sum over both axes' spans into a mean. */
+static inline double resize_area_reciprocal(const lks_resize_options *o)
+{
+    return 1 / ((double)o->src_width * (double)o->src_height);
+}
+
 static inline int64_t resize_clamp(int64_t index, int64_t length)
 {
     return index < 0 ? 0 : index >= length ? length - 1 : index;

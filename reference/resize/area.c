@@ -28,7 +28,7 @@ SPECIALISED double span_weight(const resize_span *span, int64_t t, int64_t outpu
 VECTORISED static void sum_across(const lks_resize_options *o, const resize_span *columns, const double *sums,
                                   void *restrict output)
 {
-    const double scale = 1 / ((double)o->src_width * (double)o->src_height);
+    const double scale = resize_area_reciprocal(o);
     for (int64_t x = 0, i = 0; x < o->width; x++)
         for (int c = 0; c < o->channels; c++, i++) {
             double sum = 0;

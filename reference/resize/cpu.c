@@ -20,6 +20,27 @@ struct lks_resize_cpu {
     char *workspace;
 };
 
+static bool plan_windows(resize_columns *columns, int32_t row_bytes)
+{
+    const int64_t most = columns->count / RESIZE_WINDOW_ELEMENTS;
+    columns->windows = malloc((most + 1) * sizeof *columns->windows);
+    for (; columns->windows && columns->window_count < most; columns->window_count++) {
+        const int32_t *left = columns->offset + columns->window_count * RESIZE_WINDOW_ELEMENTS,
+                      *right = left + columns->count;
+        resize_window *w = &columns->windows[columns->window_count];
+        w->start = row_bytes - RESIZE_WINDOW_BYTES;
+        for (int i = 0; i < RESIZE_WINDOW_ELEMENTS; i++)
+            w->start = LESSER(w->start, left[i]);
+        for (int i = 0; i < RESIZE_WINDOW_ELEMENTS; i++) {
+            if (w->start < 0 || right[i] - w->start >= RESIZE_WINDOW_BYTES)
+                return true;
+            w->places[2 * i] = (uint8_t)(left[i] - w->start);
+            w->places[2 * i + 1] = (uint8_t)(right[i] - w->start);
+        }
+    }
+    return columns->windows;
+}
+
 static bool plan_columns(lks_resize_cpu *plan)
 {
     const lks_resize_options *o = &plan->options;
@@ -41,7 +62,8 @@ static bool plan_columns(lks_resize_cpu *plan)
                 columns->weight[i] = at.weight[t];
             }
     }
-    return true;
+    bool windowed = o->method == LKS_RESIZE_BILINEAR && o->type == LKS_U8;
+    return !windowed || plan_windows(columns, (int32_t)(o->src_width * o->channels));
 }
 
 static bool plan_spans(lks_resize_cpu *plan)
@@ -136,6 +158,7 @@ void lks_resize_cpu_destroy(lks_resize_cpu *plan)
     free(plan->columns.offset);
     free(plan->columns.fixed);
     free(plan->columns.weight);
+    free(plan->columns.windows);
     free(plan->spans);
     free(plan->workspace);
     free(plan);

@@ -4,12 +4,22 @@
 
 #include "common/resize/geometry.h"
 
+enum { RESIZE_WINDOW_BYTES = 32, RESIZE_WINDOW_ELEMENTS = 8 };
+
+/* A few elements of bilinear u8 whose taps lie so close that one shuffle gathers them all. */
+typedef struct {
+    int32_t start;                              /* in the source row */
+    uint8_t places[2 * RESIZE_WINDOW_ELEMENTS]; /* from there: each element's left tap, then its right */
+} resize_window;
+
 /* The horizontal taps of each element of an output row: tap t of element i is at [t * count + i]. */
 typedef struct {
     int64_t count;
-    int32_t *offset; /* into the source row */
-    int16_t *fixed;  /* for u8 */
-    float *weight;   /* for the wider types */
+    int32_t *offset;      /* into the source row */
+    int16_t *fixed;       /* for u8 */
+    float *weight;        /* for the wider types */
+    int64_t window_count; /* from the row's start; the elements after them are gathered one by one */
+    resize_window *windows;
 } resize_columns;
 
 /* A separable method. `across` resamples a source row into `line`, which has four bytes an element at most;

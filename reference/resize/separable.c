@@ -29,15 +29,36 @@ static void pick_f32(const resize_columns *columns, const void *source, void *li
     pick(columns, source, line, 4);
 }
 
+/* No compiler vectorises a gather of bytes by itself. Returns how many elements it made. */
+SPECIALISED int64_t shuffle_across(const resize_columns *columns, const uint8_t *source, uint16_t *line)
+{
+#if defined(__clang__) || __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+    (void)columns, (void)source, (void)line;
+    return 0;
+#else
+    typedef uint8_t bytes __attribute__((vector_size(16), aligned(1), may_alias));
+    typedef uint16_t words __attribute__((vector_size(16), aligned(1), may_alias));
+    const resize_window *windows = columns->windows;
+    const words *w0 = (const words *)columns->fixed, *w1 = (const words *)(columns->fixed + columns->count);
+    for (int64_t i = 0, n = columns->window_count; i < n; i++) {
+        const bytes *p = (const bytes *)(source + windows[i].start);
+        words pairs = (words)__builtin_shuffle(p[0], p[1], *(const bytes *)windows[i].places);
+        ((words *)line)[i] = w0[i] * (pairs & 255) + w1[i] * (pairs >> 8);
+    }
+    return columns->window_count * RESIZE_WINDOW_ELEMENTS;
+#endif
+}
+
 VECTORISED static void linear_across_u8(const resize_columns *columns, const void *source, void *line)
 {
     const int64_t n = columns->count;
     const int32_t *left = columns->offset, *right = left + n;
     const int16_t *w0 = columns->fixed, *w1 = w0 + n;
     const uint8_t *p = source;
+    const int64_t done = shuffle_across(columns, p, line);
     uint16_t *restrict h = line;
 #pragma omp simd
-    for (int64_t i = 0; i < n; i++)
+    for (int64_t i = done; i < n; i++)
         h[i] = (uint16_t)(w0[i] * p[left[i]] + w1[i] * p[right[i]]);
 }
 
