@@ -106,7 +106,7 @@ lks_status resize_plan_area(lks_resize_cuda *plan)
     resize_plan_pixels(plan, o.type == LKS_U8    ? kernel_for<uint8_t>(o)
                              : o.type == LKS_U16 ? kernel_for<uint16_t>(o)
                                                  : kernel_for<float>(o));
-    plan->grid.area_reciprocal = 1 / (static_cast<double>(o.src_width) * static_cast<double>(o.src_height));
+    plan->grid.area_reciprocal = resize_area_reciprocal(&o);
     TRY(upload_spans(&plan->columns, o.src_width, o.width));
     return upload_spans(&plan->rows, o.src_height, o.height);
 }

@@ -92,6 +92,41 @@ struct Real {
     }
 };
 
+/* Area, where no output covers more than two samples of an axis. The weights are whole, so the sum is exact;
+ * a row's two spare weights hold the reciprocal of their total. */
+template <class T>
+struct Coverage {
+    using Element = T;
+    using Line = uint32_t;
+    using Weight = uint32_t;
+    static constexpr int taps = 2;
+    __device__ static Line across(const T *p, const Weight *w)
+    {
+        return w[0] * p[0] + w[1] * p[1];
+    }
+    /* A whole number below 2^52 is the low bits of its sum with 2^52, which spares two slow conversions. */
+    __device__ static T down(const Line *h, const Weight *w)
+    {
+        const double shift = 0x1p52;
+        uint64_t bits = uint64_t(w[0]) * h[0] + (uint64_t(w[1]) * h[1] + __double_as_longlong(shift));
+        double mean = __dmul_rn(__longlong_as_double(bits) - shift, __hiloint2double(w[3], w[2]));
+        return static_cast<T>(__double2loint(__dadd_rn(mean, shift)));
+    }
+};
+
+/* A sample that is not covered must not pass on a NaN. */
+template <>
+struct Coverage<float> : Real<float, 2> {
+    __device__ static float across(const float *p, const float *w)
+    {
+        return w[0] * p[0] + (w[1] != 0 ? w[1] * p[1] : 0);
+    }
+    __device__ static float down(const float *h, const float *w)
+    {
+        return across(h, w);
+    }
+};
+
 /* In whole words: left to itself, the compiler fetches each field where it is first used. */
 template <class Table>
 __device__ Table load_table(const void *table, unsigned index)

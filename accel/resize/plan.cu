@@ -13,13 +13,21 @@ dim3 grid_shape(const lks_resize_cuda *plan)
     return dim3(unsigned(plan->blocks_across), unsigned(blocks_for(bands, layers)), unsigned(layers));
 }
 
+/* The tiled kernel's area has two taps, sums a row in 32 bits, and sums both ways in 52. */
+bool needs_spans(const lks_resize_options &o)
+{
+    return o.method == LKS_RESIZE_AREA &&
+           (o.kernel == LKS_RESIZE_KERNEL_NAIVE || o.src_width > o.width || o.src_height > o.height ||
+            GREATER(o.src_width, o.src_height) > 65536);
+}
+
 lks_status prepare(lks_resize_cuda *plan)
 {
     int ordinal = 0;
     CUDA_TRY(cudaGetDevice(&ordinal), "opening the GPU");
     CUDA_TRY(cudaDeviceGetAttribute(&plan->multiprocessors, cudaDevAttrMultiProcessorCount, ordinal),
              "opening the GPU");
-    TRY(plan->options.method == LKS_RESIZE_AREA ? resize_plan_area(plan) : resize_plan_separable(plan));
+    TRY(needs_spans(plan->options) ? resize_plan_area(plan) : resize_plan_separable(plan));
     plan->grid.columns = plan->columns.as<void>();
     plan->grid.rows = plan->rows.as<void>();
     plan->grid.slot_rows = plan->slot_rows.as<int>();

@@ -1,5 +1,6 @@
-/* Planning nearest, bilinear and cubic: the tap tables, and the height of a tile. */
+/* Planning nearest, bilinear, cubic and an enlargement by area: the tap tables, and the height of a tile. */
 #include "accel/resize/naive.cuh"
+#include "accel/resize/sparse.cuh"
 #include "accel/resize/tiled.cuh"
 
 #include <algorithm>
@@ -11,7 +12,8 @@ namespace
 
 /* Within this, shared memory does not limit how many blocks share a multiprocessor. The lowest tile may
  * exceed it, but not 48 KB. */
-const size_t shared_budget = size_t(24) << 10;
+template <class A>
+constexpr size_t shared_budget = size_t(Tile<A>::planes < 4 ? 24 : 42) << 10;
 const int lowest_tile = RESIZE_THREADS / 32;
 
 template <class Weight>
@@ -25,6 +27,21 @@ std::vector<Taps<Weight>> axis_table(lks_resize_method method, int64_t source, i
             std::copy_n(at.fixed, RESIZE_MAX_TAPS, table[x].weight);
         else
             std::copy_n(at.weight, RESIZE_MAX_TAPS, table[x].weight);
+    }
+    return table;
+}
+
+template <class Weight>
+std::vector<Taps<Weight>> coverage_table(const lks_resize_options &o, int64_t source, int64_t output)
+{
+    std::vector<Taps<Weight>> table(output);
+    const double reciprocal = resize_area_reciprocal(&o),
+                 unit = std::is_integral_v<Weight> ? 1 : double(source);
+    for (int64_t x = 0; x < output; x++) {
+        resize_span span = resize_span_at(source, output, x);
+        table[x] = {
+            int(span.first), 0, {Weight(span.head / unit), Weight(span.count > 1 ? span.tail / unit : 0)}};
+        memcpy(&table[x].weight[2], &reciprocal, sizeof reciprocal);
     }
     return table;
 }
@@ -73,11 +90,45 @@ lks_status plan_tiles(lks_resize_cuda *plan, std::vector<typename Tile<A>::Table
         plan->shared_bytes = sizeof(uint4) * Tile<A>::line_pieces * grid.slots;
         bool plenty =
             plan->blocks_across * blocks_for(o.height, grid.block_rows) >= int64_t(4) * plan->multiprocessors;
-        if (grid.block_rows == lowest_tile || (plenty && plan->shared_bytes <= shared_budget))
+        if (grid.block_rows == lowest_tile || (plenty && plan->shared_bytes <= shared_budget<A>))
             break;
     }
     std::vector<int> sources = slot_rows(rows, A::taps, grid, o.src_height);
     return plan->slot_rows.upload(sources.data(), sources.size() * sizeof(int));
+}
+
+/* Where it was measured to beat tiles: from a threefold shrink, or fourfold for a cubic of one channel. */
+template <class A>
+bool plan_sparse(lks_resize_cuda *plan)
+{
+    if constexpr (A::taps > 1) {
+        const lks_resize_options &o = plan->options;
+        const ResizeKernel kernels[] = {resize_sparse<A, 1>, resize_sparse<A, 2>, resize_sparse<A, 3>,
+                                        resize_sparse<A, 4>};
+        if (o.src_height >= (A::taps == 4 && o.channels == 1 ? 4 : 3) * o.height) {
+            resize_plan_pixels(plan, kernels[o.channels - 1]);
+            plan->grid.block_rows *= SPARSE_ROWS<A>;
+        }
+    }
+    return plan->kernel;
+}
+
+template <class Table>
+lks_status upload_tables(lks_resize_cuda *plan, const std::vector<Table> &columns,
+                         const std::vector<Table> &rows)
+{
+    TRY(plan->columns.upload(columns.data(), columns.size() * sizeof(Table)));
+    return plan->rows.upload(rows.data(), rows.size() * sizeof(Table));
+}
+
+template <class T>
+lks_status plan_coverage(lks_resize_cuda *plan)
+{
+    using Weight = typename Coverage<T>::Weight;
+    const lks_resize_options &o = plan->options;
+    auto rows = coverage_table<Weight>(o, o.src_height, o.height);
+    TRY(plan_tiles<Coverage<T>>(plan, rows));
+    return upload_tables(plan, coverage_table<Weight>(o, o.src_width, o.width), rows);
 }
 
 template <class A>
@@ -86,25 +137,23 @@ lks_status plan_method(lks_resize_cuda *plan)
     const lks_resize_options &o = plan->options;
     auto columns = axis_table<typename A::Weight>(o.method, o.src_width, o.width);
     auto rows = axis_table<typename A::Weight>(o.method, o.src_height, o.height);
-    /* When no two output rows share a source row, a tile saves nothing, and the pixel kernel at least shares
-     * a cubic's sixteen taps among the channels. */
-    bool unshared = A::taps == 4 && o.channels > 1 && o.src_height >= A::taps * o.height;
-    if (o.kernel == LKS_RESIZE_KERNEL_NAIVE || unshared)
+    if (o.kernel == LKS_RESIZE_KERNEL_NAIVE)
         resize_plan_pixels(plan, resize_pixels<A>);
-    else
+    else if (!plan_sparse<A>(plan))
         TRY(plan_tiles<A>(plan, rows));
-    TRY(plan->columns.upload(columns.data(), columns.size() * sizeof columns[0]));
-    return plan->rows.upload(rows.data(), rows.size() * sizeof rows[0]);
+    return upload_tables(plan, columns, rows);
 }
 
 } // namespace
 
 lks_status resize_plan_separable(lks_resize_cuda *plan)
 {
-    static_assert(LKS_RESIZE_BILINEAR == 0 && LKS_RESIZE_NEAREST == 1 && LKS_RESIZE_CUBIC == 2);
-    static lks_status (*const planners[3][3])(lks_resize_cuda *) = {
+    static_assert(LKS_RESIZE_BILINEAR == 0 && LKS_RESIZE_NEAREST == 1 && LKS_RESIZE_CUBIC == 2 &&
+                  LKS_RESIZE_AREA == 3);
+    static lks_status (*const planners[4][3])(lks_resize_cuda *) = {
         {plan_method<LinearU8>, plan_method<Real<uint16_t, 2>>, plan_method<Real<float, 2>>},
         {plan_method<Nearest<uint8_t>>, plan_method<Nearest<uint16_t>>, plan_method<Nearest<uint32_t>>},
-        {plan_method<CubicU8>, plan_method<Real<uint16_t, 4>>, plan_method<Real<float, 4>>}};
+        {plan_method<CubicU8>, plan_method<Real<uint16_t, 4>>, plan_method<Real<float, 4>>},
+        {plan_coverage<uint8_t>, plan_coverage<uint16_t>, plan_coverage<float>}};
     return planners[plan->options.method][resize_element_size(plan->options.type) / 2](plan);
 }

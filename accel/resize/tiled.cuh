@@ -1,4 +1,4 @@
-/* The tuned kernel for nearest, bilinear and cubic. A block makes a tile 512 bytes wide and up to 64 rows
+/* The tuned kernel, but for the steepest shrinks. A block makes a tile 512 bytes wide and up to 64 rows
  * high, treating a row as a flat run of elements whatever the number of channels.
  *
  * First it resamples, into shared memory, each source row that the tile needs: a thread keeps its column's
@@ -179,7 +179,7 @@ struct Blender<LinearU8> {
 };
 
 template <class A>
-__global__ void __launch_bounds__(RESIZE_THREADS, A::taps < 4 ? 6 : 5)
+__global__ void __launch_bounds__(RESIZE_THREADS, A::taps < 4 && Tile<A>::planes < 4 ? 6 : 5)
     resize_tiles(ResizeImages im, ResizeGrid grid)
 {
     using S = Tile<A>;
