@@ -34,7 +34,7 @@ static void describe_stack(const uint8_t *data, size_t size)
     const stack s = {.pages = 6, .height = 4, .width = 5, .channels = 1 + size % 3, .type = LKS_U8};
     char *description = text_of("%.*s", (int)size, (const char *)data);
     lks_shape shape = described_shape(description, &s);
-    require(shape_elements(&shape) == s.pages * page_bytes(&s) && described_pages(description) >= 0);
+    require(shape_elements(&shape) == s.pages * page_bytes(&s) && described_pages(description, &s) >= 0);
     free(description);
 }
 
