@@ -80,11 +80,16 @@ static int bytes_within(const char *text, int most)
     return bytes;
 }
 
+/* Long names tend to differ at their ends, so it is the middle that is cut. */
 static const char *literal(const chart *c, const char *text, int most)
 {
-    bool cut = text[bytes_within(text, most)];
-    const char *shown = kept_text(c->pool, "%.*s%s", bytes_within(text, most - cut), text, cut ? "…" : "");
-    return keep(c->pool, gnuplot_string(shown));
+    int characters = 0;
+    for (const char *at = text; *at; at++)
+        characters += (*at & 0xC0) != 0x80;
+    if (characters > most)
+        text = kept_text(c->pool, "%.*s…%s", bytes_within(text, most - most / 3 - 1), text,
+                         text + bytes_within(text, characters - most / 3));
+    return keep(c->pool, gnuplot_string(text));
 }
 
 /* Up to three lines, broken between words. */

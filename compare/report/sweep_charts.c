@@ -103,6 +103,6 @@ void show_sweep(report *r, const study *s, const section *sweep)
     show_errors(r, s, sweep);
     show_metric(r, s, sweep,
                 (metric){"roofline-share", "share of the roofline",
-                         "Each of its own device's. A ring marks a result above a ceiling.", roofline_axis,
+                         "Each against its own device. A ring marks a result above a ceiling.", roofline_axis,
                          roofline_share, NO_SPREAD});
 }
