@@ -42,7 +42,7 @@ static side side_of(const json_t *results, const char *field)
         s.squares += pow(log(seconds) - s.mean, 2);
         s.sampling += M_PI_2 * spread * spread / GREATER(count, 1) / s.runs;
         s.allowed +=
-            (pow(a->share, 2) + pow(fmin(a->seconds / seconds, 0.3), 2) + pow(a->spread * spread, 2)) /
+            (pow(a->share, 2) + pow(fmin(a->seconds / seconds, MOST_ALLOWED), 2) + pow(fmin(a->spread * spread, MOST_ALLOWED), 2)) /
             s.runs;
     }
     return s;

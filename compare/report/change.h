@@ -4,6 +4,9 @@
 
 #include "compare/results/reader.h"
 
+/* No one allowance is a greater deviation than this, or it could hide any slowdown at all. */
+#define MOST_ALLOWED 0.3
+
 /* In the order in which they are shown. The first two are regressions. */
 typedef enum {
     CHANGE_BROKE,

@@ -161,7 +161,7 @@ static void allow_for_scatter(diff *d)
     }
     /* Were neighbours independent, the deviation would be about the median step. It is doubled, since they
      * are timed one after the other and share part of each disturbance. */
-    double scatter = count < LEAST_FOR_SCATTER ? 0 : fmin(2 * quantile(steps, count, 0.5), 0.3);
+    double scatter = count < LEAST_FOR_SCATTER ? 0 : fmin(2 * quantile(steps, count, 0.5), MOST_ALLOWED);
     for (diff_row *row = d->rows; row < d->rows + d->row_count; row++)
         row->shift.allowed += row->shift.on_host && !row->shift.repeats ? scatter * scatter : 0;
 }
