@@ -154,6 +154,11 @@ static json_t *conclude(examination *e, lks_status status)
     json_t *result = json_pack("{sb}", "poisoned", e->subject.faulted);
     if (status.code == LKS_ERROR_ARGUMENT)
         misuse("%s", status.message);
+    if (e->finding && !json_object_get(e->finding, "kind"))
+        finding_set_cause(e->finding, EVIDENCE_OBSERVED, e->subject.faulted ? "crash" : "error", "%s",
+                          e->subject.faulted
+                              ? "a fault on the GPU: a bad address, a misaligned access or a failed assertion"
+                              : "");
     if (e->finding) {
         put(result, "verdict", json_string(e->subject.faulted ? "crash" : "fail"));
         put(result, "reason", finding_reason(e->finding));

@@ -73,7 +73,9 @@ static void add_trial_circumstances(json_t *finding, const trial *t)
                           "signed inputs pass, and the errors are small: cancellation");
     bool specific = field_is(finding, "kind", "cancellation") ||
                     (finding_evidence(finding) == EVIDENCE_PATTERN && !field_is(finding, "kind", "zero"));
-    suspect(finding, &input_suspicions[t->inputs], EVIDENCE_PATTERN, open && !(one_signed && specific));
+    suspect(finding, &input_suspicions[t->inputs], EVIDENCE_PATTERN,
+            open && !(one_signed && specific) &&
+                !(t->inputs == PATTERN_LARGE && field_is(finding, "kind", "cancellation")));
     suspect(finding, t->sequel, EVIDENCE_OBSERVED, open);
 }
 
@@ -250,8 +252,9 @@ static void name_cause(const inquest *q)
         return;
     diagnose_values(q->finding, &q->shown->verdict.comparison, &q->shown->verdict.mismatch);
     if (differ && finding_evidence(q->finding) == EVIDENCE_SIZE && !field_is(q->finding, "kind", "precision"))
-        finding_set_cause(q->finding, EVIDENCE_PATTERN, "race",
-                          "the result changes from call to call on the same inputs: a race");
+        finding_set_cause(
+            q->finding, EVIDENCE_PATTERN, "race",
+            "the result changes from call to call on the same inputs: a race, or memory that was never set");
 }
 
 static json_t *explain_sample(const inquest *q)

@@ -55,8 +55,10 @@ static lks_status confirm(rig *r, int calls, int gauge, json_t **finding)
     *finding = finding_new(json_text("%s memory grew by %s a call, over %d calls", gauge ? "GPU" : "host",
                                      scaled_figure(total / (CONFIRMING_WINDOWS * calls), "B").text,
                                      CONFIRMING_WINDOWS * calls));
-    finding_set_cause(*finding, EVIDENCE_OBSERVED, "leak",
-                      "a memory leak: something is allocated at each call and never freed");
+    finding_set_cause(
+        *finding, EVIDENCE_OBSERVED, "leak",
+        "a memory leak: something is allocated at each call and never freed%s",
+        r->device->queued && !gauge ? " (a GPU allocation, stream or event holds host memory too)" : "");
     return success();
 }
 

@@ -5,9 +5,11 @@
 #include "common/output_file.h"
 #include "fixtures/random.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -45,6 +47,16 @@ lks_status cache_entry(const char *key, char **entry)
     return *entry ? success()
                   : failure(LKS_ERROR_UNAVAILABLE, "there is no folder to keep compiled plug-ins in; set "
                                                    "LOCKSTEP_CACHE to one that can be written");
+}
+
+int cache_lock(const char *entry)
+{
+    char *path = text_of("%s.lock", entry);
+    int lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    free(path);
+    if (lock >= 0)
+        flock(lock, LOCK_EX);
+    return lock;
 }
 
 static uint64_t hash_file(uint64_t hash, const char *path)

@@ -60,7 +60,8 @@ int count_verdicts(const job *j, const char *verdict);
 /* ---- diagnosis.c, size_rules.c ---- */
 
 lks_status diagnose_job(campaign *c, job *j);
-/* Adds `rule`, and the line that would declare it, if the failures keep to certain sizes. */
+/* Adds `sizes` to the finding, and the line that would declare them, if the failures keep to certain sizes.
+ */
 void find_size_rule(campaign *c, const job *j, json_t *diagnosis);
 /* The names of the case's sizes, as a new list. */
 json_t *size_names(const job *j);

@@ -228,8 +228,11 @@ static lks_status find_or_make(build *b, const char *path, const json_t *machine
     TRY(find_tools(b, machine, path));
     char *key = key_of(b, machine), *entry = NULL;
     lks_status status = cache_entry(key, &entry);
+    int lock = status.code ? -1 : cache_lock(entry);
     if (!status.code && !(*library = cache_find(entry)))
         status = make_library(b, path, entry, library);
+    if (lock >= 0)
+        close(lock);
     free(key);
     free(entry);
     return status;

@@ -27,6 +27,9 @@ void recipe_free(recipe *r);
 
 /* The path, less its ending, of the entry for everything that `key` says; a new string. */
 lks_status cache_entry(const char *key, char **entry);
+/* Waits its turn, so that many ranks compile once. Returns a descriptor to close, or -1 where there are no
+ * locks. */
+int cache_lock(const char *entry);
 /* The entry's library, if none of the files that it was built from has changed; or NULL. */
 char *cache_find(const char *entry);
 /* Moves a library in. `inputs` lists the files that were read by a build that began at `began`. */

@@ -103,7 +103,7 @@ static bool try_multiples(const inquiry *q, const json_t *all_sizes)
         text_join(&lines, " ", "lks_require_multiple(%s, \"%s\", %d);", subject_of(q), name, (int)multiple);
     }
     if (found) {
-        put(q->diagnosis, "rule",
+        put(json_object_get(q->diagnosis, "finding"), "sizes",
             json_text("it fails only where %s is no multiple of %d", names, (int)multiple));
         put(json_object_get(q->diagnosis, "finding"), "advice",
             json_text("if it needs such sizes: %s", lines));
@@ -120,7 +120,7 @@ static bool try_small(const inquiry *q, const char *size)
     bool untried = count_verdicts(q->job, "skip") > passed.count;
     if (untried || passed.odd < 8 || passed.most < 8 * failed.most)
         return false;
-    put(q->diagnosis, "rule",
+    put(json_object_get(q->diagnosis, "finding"), "sizes",
         json_text("it fails only where %s is at most %lld; every larger size passed", size,
                   (long long)failed.most));
     json_t *finding = json_object_get(q->diagnosis, "finding");
@@ -140,7 +140,7 @@ static bool try_large(const inquiry *q, const char *size)
                           "it fails beyond 2^31 elements: a 32-bit index overflows");
     if (passed.count < 4 || passed.most >= failed.least)
         return false;
-    put(q->diagnosis, "rule",
+    put(json_object_get(q->diagnosis, "finding"), "sizes",
         json_text("it fails only on large problems: %s passed up to %lld, and failed from %lld",
                   size ? size : "the count of elements", (long long)passed.most, (long long)failed.least));
     if (size && failed.least > 65535 && strstr(get_text(finding, "what"), "launch"))

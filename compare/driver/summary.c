@@ -29,7 +29,7 @@ void print_diagnosis(FILE *out, const json_t *diagnosis)
     print_finding_field(out, "problem", params);
     free(params);
     finding_print(out, json_object_get(diagnosis, "finding"));
-    print_finding_field(out, "sizes", get_text(diagnosis, "rule"));
+
     print_finding_field(out, "saved", get_text(diagnosis, "saved"));
     print_finding_field(out, "replay", get_text(diagnosis, "replay"));
     if (json_is_false(json_object_get(diagnosis, "reproduced")))

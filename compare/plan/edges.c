@@ -104,29 +104,31 @@ static bool offer(chooser *k, const double *sizes, double budget)
     return is_within(&p, budget);
 }
 
-/* One size at `value` and the others small and unequal, or at their least; or with `which` -1, all at
+/* One size at `value` and the rest at `others`, or small and unequal if that is 0. With `which` -1, all at
  * `value`. */
-static void fill_sizes(const chooser *k, int which, double value, bool least, double *sizes)
+static void fill_sizes(const chooser *k, int which, double value, double others, double *sizes)
 {
     for (int s = 0; s < k->size_count; s++)
-        sizes[s] = which < 0 || s == which ? value : least ? 1 : unequal[(s + k->turn) % COUNT_OF(unequal)];
+        sizes[s] = which < 0 || s == which ? value
+                   : others > 0            ? others
+                                           : unequal[(s + k->turn) % COUNT_OF(unequal)];
 }
 
-static bool offer_one(chooser *k, int which, double value, bool least, double budget)
+static bool offer_one(chooser *k, int which, double value, double others, double budget)
 {
     double sizes[MAX_PARAMETERS] = {0};
-    fill_sizes(k, which, value, least, sizes);
+    fill_sizes(k, which, value, others, sizes);
     return offer(k, sizes, budget);
 }
 
 /* The largest that the budget allows, a little off a power of two unless it is the top of the range. */
-static void offer_largest(chooser *k, int which, double budget)
+static void offer_largest(chooser *k, int which, double others, double budget)
 {
     double top = 1;
     for (int s = 0; s < k->size_count; s++)
         if (which < 0 || s == which)
             top = fmax(top, (double)k->planner->binding->of->parameters[k->sizes[s]].hi);
-    for (int halved = 0; top >= 1 && !offer_one(k, which, top + (halved ? 3 : 0), true, budget); halved++)
+    for (int halved = 0; top >= 1 && !offer_one(k, which, top + (halved ? 3 : 0), others, budget); halved++)
         top = floor(top / 2);
 }
 
@@ -150,7 +152,7 @@ static void offer_huge(chooser *k)
     double sizes[MAX_PARAMETERS] = {0};
     lks_problem p;
     for (int step = 0; step < 1100; step++) {
-        fill_sizes(k, -1, ceil(pow(1.02, step)), false, sizes);
+        fill_sizes(k, -1, ceil(pow(1.02, step)), 0, sizes);
         if (!make_problem(k, sizes, &p))
             continue;
         EACH_BUFFER (i, &p)
@@ -168,8 +170,8 @@ static void offer_thorough(chooser *k)
         offer_mixed(k, i % 10 ? SMALL : MEDIUM);
     k->beyond_range = true;
     for (int s = 0; s < k->size_count; s++) {
-        offer_one(k, s, 65537, true, LARGE);
-        offer_one(k, s, 65536 * 64 + 1, true, 4 * LARGE);
+        offer_one(k, s, 65537, 1, LARGE);
+        offer_one(k, s, 65536 * 64 + 1, 1, 4 * LARGE);
     }
     offer_huge(k);
 }
@@ -189,17 +191,18 @@ void plan_edges(planner *n)
         offer(&k, sizes, step ? MEDIUM : INFINITY);
     }
     for (size_t i = 0; i < COUNT_OF(tied_edges); i++)
-        offer_one(&k, -1, tied_edges[i], false, SMALL);
+        offer_one(&k, -1, tied_edges[i], 0, SMALL);
     for (int s = 0; s < k.size_count && k.size_count > 1; s++) {
         for (size_t i = 0; i < COUNT_OF(lone_edges); i++)
             if (i < 2 || (i + s) % k.size_count < 3) /* with many sizes, they share the edges */
-                offer_one(&k, s, lone_edges[i], false, SMALL);
-        offer_largest(&k, s, LARGE);
+                offer_one(&k, s, lone_edges[i], 0, SMALL);
+        offer_largest(&k, s, 1, LARGE);
+        offer_largest(&k, s, 2, SMALL); /* many short rows, some of which will cancel */
     }
     for (int i = 0; i < (k.size_count > 1 ? 16 : 4); i++)
         offer_mixed(&k, i ? SMALL / 2 : MEDIUM);
-    offer_largest(&k, -1, MEDIUM);
-    offer_largest(&k, -1, k.size_count > 1 ? LARGE / 4 : LARGE);
+    offer_largest(&k, -1, 0, MEDIUM);
+    offer_largest(&k, -1, 0, k.size_count > 1 ? LARGE / 4 : LARGE);
     if (n->kind == PLAN_THOROUGH)
         offer_thorough(&k);
 }

@@ -66,6 +66,7 @@ void finding_print(FILE *out, const json_t *finding)
     print_finding_field(out, "where", get_integer(finding, "wrong") ? extent : "");
     print_finding_field(out, "when", get_text(finding, "context"));
     print_finding_field(out, "cause", get_text(finding, "cause"));
+    print_finding_field(out, "sizes", get_text(finding, "sizes"));
     const json_t *lines = json_object_get(finding, "sanitizer");
     for (size_t i = 0; i < json_array_size(lines); i++)
         print_finding_field(out, i ? "" : "sanitize", json_string_value(json_array_get(lines, i)));

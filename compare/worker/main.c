@@ -1,5 +1,7 @@
 #include "compare/worker/worker.h"
 
+#include "common/output_file.h"
+
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -21,5 +23,6 @@ int main(int argc, char **argv)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setvbuf(stdout, NULL, _IOLBF, 0);
     watch_for_crashes(socket);
+    atexit(output_abandon_all); /* for a plug-in that calls exit */
     return serve(socket);
 }
