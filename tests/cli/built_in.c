@@ -1,0 +1,13 @@
+/* Every built-in variant against its oracle, on the problems of a plain check. */
+#include "tests/support/support.h"
+
+Test(built_in, references_agree_with_their_oracles)
+{
+    assert_has(shell_exits(0, "lockstep check '*/reference' --timeout 300"), " 0 failed, 0 skipped");
+}
+
+Test(gpu_built_in, variants_agree_with_their_oracles)
+{
+    need_gpu();
+    assert_has(shell_exits(0, "lockstep check --require-gpu"), "pass    resize/tuned");
+}

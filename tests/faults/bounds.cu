@@ -1,0 +1,2 @@
+/* The same faults, on CUDA. */
+#include "bounds.c"

@@ -1,0 +1,2 @@
+/* The same ports on CUDA, with its own math library. */
+#include "right.c"

@@ -1,0 +1,2 @@
+/* The same case, with its port on CUDA. */
+#include "stack.c"
