@@ -3,7 +3,6 @@ width = 540.0
 letter = 7.0
 data = './'.stem.'.csv'
 set datafile separator ','
-set datafile missing NaN
 of(i, value) = column(1) == i ? value : NaN
 at_least(value, least) = value < least ? least : value
 

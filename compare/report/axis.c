@@ -56,10 +56,12 @@ figure rate_figure(double rate)
 }
 
 /* gnuplot gives up on a range near the limits of a double. */
+static const double tiny = 1e-30;
+
 bool axis_can_show(const axis *a, double value)
 {
-    return fabs(value) < 1e30 && (a->scale == SCALE_SIZES || value > 1e-30 ||
-                                  (value >= 0 && (a->least || a->scale == SCALE_LINEAR)));
+    return fabs(value) < 1 / tiny && (a->scale == SCALE_SIZES || value > tiny ||
+                                      (value >= 0 && (a->least || a->scale == SCALE_LINEAR)));
 }
 
 /* "2.50 us" becomes "2.5 us". gnuplot takes a tick's label as a format, so '%' is doubled. */
@@ -147,7 +149,7 @@ void axis_write(FILE *out, char name, const axis *a, double *values, int count, 
         range[end] = !a->rule ? range[end] : end ? fmax(range[end], a->rule) : fmin(range[end], a->rule);
     }
     bool logarithmic =
-        a->scale == SCALE_LOG || (a->scale == SCALE_SIZES && range[0] > 0 && range[1] >= 4 * range[0]);
+        a->scale == SCALE_LOG || (a->scale == SCALE_SIZES && range[0] > tiny && range[1] >= 4 * range[0]);
     char *ticks = a->scale == SCALE_LOG      ? log_ticks(a, range, most_ticks)
                   : a->scale == SCALE_LINEAR ? linear_ticks(a, range, most_ticks)
                                              : size_ticks(a, values, count, logarithmic, range, most_ticks);

@@ -41,9 +41,9 @@ static side side_of(const json_t *results, const char *field)
         free(times);
         s.squares += pow(log(seconds) - s.mean, 2);
         s.sampling += M_PI_2 * spread * spread / GREATER(count, 1) / s.runs;
-        s.allowed +=
-            (pow(a->share, 2) + pow(fmin(a->seconds / seconds, MOST_ALLOWED), 2) + pow(fmin(a->spread * spread, MOST_ALLOWED), 2)) /
-            s.runs;
+        s.allowed += (pow(a->share, 2) + pow(fmin(a->seconds / seconds, MOST_ALLOWED), 2) +
+                      pow(fmin(a->spread * spread, MOST_ALLOWED), 2)) /
+                     s.runs;
     }
     return s;
 }
@@ -56,7 +56,9 @@ shift shift_between(const json_t *before, const json_t *after, const char *field
     const json_t *first = json_array_get(before, 0);
     return (shift){.before = exp(a.mean),
                    .after = exp(b.mean),
-                   .measured = fmax(a.sampling, between) / a.runs + fmax(b.sampling, between) / b.runs,
+                   .measured = json_equal(before, after)
+                                   ? 0
+                                   : fmax(a.sampling, between) / a.runs + fmax(b.sampling, between) / b.runs,
                    .allowed = (a.allowed / a.runs + b.allowed / b.runs) * 4 / (4 + repeats),
                    .repeats = repeats,
                    .on_host = !field_is(first, "timing", "gated") && !field_is(first, "timing", "ungated")};

@@ -24,6 +24,16 @@ char *gnuplot_string(const char *text)
     return quoted;
 }
 
+/* Warnings come before the error. */
+static char *last_line(char *text)
+{
+    char *end = text + strlen(text);
+    while (end > text && end[-1] == '\n')
+        *--end = '\0';
+    char *line = strrchr(text, '\n');
+    return line ? line + 1 : text;
+}
+
 lks_status gnuplot_run(const char *folder, const char *script)
 {
     char *output = NULL, *path = text_of("./%s", script);
@@ -32,8 +42,8 @@ lks_status gnuplot_run(const char *folder, const char *script)
     if (code == 127)
         status = failure(LKS_ERROR_UNAVAILABLE, "gnuplot is not installed, so no chart was drawn");
     else if (code)
-        status =
-            failure(LKS_ERROR_FAILED, "gnuplot failed on %.100s: %.300s", script, text_make_plain(output));
+        status = failure(LKS_ERROR_FAILED, "gnuplot failed on %.100s: %.300s", script,
+                         text_make_plain(last_line(output)));
     free(output);
     free(path);
     return status;

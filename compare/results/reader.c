@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_BYTES = 1 << 30 };
+enum { MOST_BYTES = 1 << 30, LONGEST_CHARACTER = 4 };
 
 typedef struct {
     const char *name, *at, *end;
@@ -49,14 +49,19 @@ static bool at_a_run(const cursor *c)
     return found;
 }
 
-/* A record that was cut is followed by the file's end, or by the run that cat put after it. */
+/* A record that was cut is sound up to its last token, and is followed by the file's end or by the run that
+ * cat put after it. */
 static bool skip_cut_record(cursor *c)
 {
     cursor next = *c;
-    while (next.at < next.end && *next.at != '\n' && !at_a_run(&next))
+    while (next.at < next.end && !strchr("\r\n", *next.at) && !at_a_run(&next))
         next.at++;
+    json_error_t error;
+    json_decref(decode(&(cursor){.at = c->at, .end = next.at}, &error));
+    bool sound = json_error_code(&error) == json_error_premature_end_of_input ||
+                 (error.position + LONGEST_CHARACTER >= next.at - c->at && next.at[-1] != '}');
     skip_blanks(&next);
-    if (next.at < next.end && !at_a_run(&next))
+    if (!sound || (next.at < next.end && !at_a_run(&next)))
         return false;
     *c = next;
     return true;

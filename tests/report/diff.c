@@ -122,6 +122,12 @@ Test(diff, a_cpu_regression_is_not_taken_for_scatter)
     assert_has(diff_exits(1, "old quadratic"), "4 slower");
 }
 
+Test(diff, a_file_is_the_same_as_itself_however_noisy)
+{
+    add_time("r", "reference", 1, 2, ",'samples':[1,2,4]");
+    assert_has(diff_exits(0, "r r"), "1 same");
+}
+
 Test(diff, gpu_only_leaves_out_host_times_but_not_host_verdicts)
 {
     add_time("old", "reference", 1, 1e-3, "");

@@ -59,6 +59,7 @@ Test(plot, charts_come_in_three_formats_and_their_scripts_rerun)
     assert_lacks(page, "Not drawn");
     assert_has(chart_file("c-1-time.png"), "\x89PNG");
     assert_has(chart_file("c-1-time.pdf"), "%PDF");
+    assert_lacks(shell_exits(0, "cd $SCRATCH/out/charts && gnuplot all.gp"), "warning");
     shell_exits(
         0,
         "cd $SCRATCH && mv out/charts moved && cd moved && sed -i 's/time of one call/Mine/' c-1-time.gp && "
@@ -75,6 +76,16 @@ Test(plot, without_gnuplot_the_page_says_so_and_shows_no_stale_chart)
     assert_has(page, "gnuplot is not installed");
     assert_has(page, "wins from n=64");
     assert_lacks(page, "image/svg");
+}
+
+Test(plot, a_failure_of_gnuplot_is_quoted_and_the_page_is_kept)
+{
+    add_sweep("r", "G1");
+    write_scratch("gnuplot", "#!/bin/sh\necho a warning; echo the error; echo; exit 1\n");
+    assert_has(
+        shell_exits(3, "cd $SCRATCH && chmod +x gnuplot && PATH=$SCRATCH:$PATH lockstep plot r -o out"),
+        "all.gp: the error\n");
+    assert_has(read_whole(scratch_path("out/index.html")), "Not drawn: c: time of one call");
 }
 
 Test(plot, a_variant_that_fails_a_check_has_its_finding_and_no_speed_up)
@@ -253,6 +264,7 @@ Test(plot, wrongly_typed_and_extreme_fields_leave_a_whole_page)
             add_time(file, "reference", (int)f, 1e-3, "");
             add_time(file, "fast", (int)f, 1e-5, more);
         }
+        add_time(file, "fast", 0, 1e-5, until_the_end(text_of(",'params':{'n':%s}", values[v])));
     }
     const char *page = plot("r?");
     assert_has(page, "18 variants pass.");

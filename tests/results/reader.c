@@ -10,7 +10,7 @@
 #define END(id) "{\"type\":\"end\",\"run_id\":\"" id "\"}\n"
 #define RESULT(id)                                                                                           \
     "{\"type\":\"result\",\"run_id\":\"" id "\",\"case\":\"c\",\"variant\":\"v\",\"params\":{\"n\":4},"      \
-    "\"verdict\":\"pass\",\"seconds\":1.5}"
+    "\"verdict\":\"pass\",\"seconds\":1.5e-3,\"peer\":true,\"reason\":\"€\\u00e9\"}"
 #define BOM "\xEF\xBB\xBF"
 
 static const char clean[] = RUN("a") "\n" RESULT("a") "\n" RUN("b") "\n" RESULT("b") "\n";
@@ -68,6 +68,7 @@ Test(reader, what_could_hide_a_verdict_is_refused_by_line)
         {"{\"type\":\"run\",\"format\":2}", "format 2 needs a newer Lockstep"},
         {"{\"name\":\"package.json\"}", "it has no type"},
         {"n,seconds\n1,2\n", "line 1: this is not a record"},
+        {RUN("a") "\n{\"type\":\"end\",}\n", "line 2 is damaged"},
         {"\xFF\xFE{", "UTF-16"}};
     for (size_t i = 0; i < COUNT_OF(refusals); i++)
         ASSERT_FAILS(status_of(refusals[i][0]), LKS_ERROR_ARGUMENT, refusals[i][1]);
