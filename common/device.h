@@ -31,7 +31,9 @@ typedef struct {
 
 typedef struct {
     double seconds;
-    bool gate_held;         /* the work was all queued before the gate gave up */
+    double
+        overrun_seconds; /* how long the device then stayed busy, on streams that the clock does not cover */
+    bool gate_held;      /* the work was all queued before the gate gave up */
     bool per_thread_stream; /* with a gate on every stream: the per-thread default stream had work */
 } device_reading;
 

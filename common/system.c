@@ -7,11 +7,16 @@
 #include <time.h>
 #include <unistd.h>
 
-double clock_seconds(void)
+int64_t clock_nanoseconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+double clock_seconds(void)
+{
+    return (double)clock_nanoseconds() * 1e-9;
 }
 
 char *system_file_field(const char *path, const char *key)

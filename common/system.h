@@ -3,7 +3,9 @@
 #define COMMON_SYSTEM_H
 
 #include <stddef.h>
+#include <stdint.h>
 
+int64_t clock_nanoseconds(void);
 double clock_seconds(void);
 /* What this process could still take: the least of the machine's free memory and its container's limit. */
 size_t host_memory_free(void);

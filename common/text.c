@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <time.h>
 #include <unistd.h>
 
 void *must_have(void *allocation)
@@ -149,4 +150,12 @@ figure exact_figure(double value)
             break;
     }
     return result;
+}
+
+figure date_figure(void)
+{
+    figure date;
+    struct tm parts;
+    strftime(date.text, sizeof date.text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &parts));
+    return date;
 }

@@ -31,6 +31,7 @@ typedef struct {
 figure seconds_figure(double seconds);                /* "21.3 us" */
 figure scaled_figure(double value, const char *unit); /* "1.52 TB/s" */
 figure exact_figure(double value);                    /* the shortest that reads back the same */
+figure date_figure(void);                             /* now: "2026-12-25T13:54:00Z" */
 
 static inline const char *plural(int64_t count)
 {

@@ -12,7 +12,7 @@ CPU := $(filter-out $(ORACLES),$(wildcard reference/*/*.c))
 CUDA := $(call accel_in,$(filter-out accel/runtime/ accel/peers/,$(sort $(dir $(wildcard accel/*/*)))),$(NVCC))
 API := $(wildcard compare/api/*.c)
 # The program loads neither OpenMP nor CUDA; its workers do.
-FRONT := $(filter-out $(MAINS),$(wildcard common/*.c $(addprefix compare/,cli/*.c driver/*.c report/*.c results/*.c)))
+FRONT := $(filter-out $(MAINS),$(wildcard common/*.c $(addprefix compare/,cli/*.c driver/*.c report/*.c results/*.c trace/*.c)))
 BACK := $(filter-out $(MAINS) $(FRONT) $(API),$(call sources_in,compare/*/*.c fixtures/*.c fixtures/*/*.c)) \
     $(ORACLES) $(GEOMETRY) $(CPU) $(CUDA) $(call accel_in,accel/runtime/,$(NVCC)) $(call accel_in,accel/peers/,$(NPP_LIBRARIES))
 # The tests compile the plug-ins as a user would.

@@ -55,7 +55,7 @@ endif
 # Without contraction, the references round as their definitions say on every CPU.
 HOST_FLAGS := -std=c11 -D_GNU_SOURCE -fopenmp -ffp-contract=off -Iinclude -I. $(WARNINGS) \
     $(call includes_of,$(filter-out $(MISSING),$(NEEDED)) $(FORMAT_PACKAGES)) \
-    $(if $(NVCC),-isystem $(CUDA_HOME)/include)
+    $(if $(NVCC),$(addprefix -isystem ,$(wildcard $(CUDA_HOME)/include $(CUDA_HOME)/extras/CUPTI/include)))
 DEVICE_FLAGS := -std=c++17 -Iinclude -I. $(if $(NPP_LIBRARIES),-I$(NPP_HOME)/include) -Xfatbin -compress-all \
     $(addprefix -Xcompiler=,-fPIC -fvisibility=hidden -Wall -Wextra $(if $(WERROR),-Werror)) $(if $(WERROR),-Werror all-warnings)
 TEST_FLAGS := $(call includes_of,$(CRITERION))

@@ -1,5 +1,7 @@
 #include "accel/runtime/absent.h"
+#include "common/activity.h"
 #include "common/device.h"
+#include "common/probes.h"
 #include "common/queues.h"
 
 const device *cuda_device(void)
@@ -22,4 +24,39 @@ const queues *cuda_queues(void)
 {
     static const queues absent = {.select = select_device};
     return &absent;
+}
+
+lks_status activity_start(void (*hear)(const activity *))
+{
+    return cuda_is_absent();
+}
+
+int64_t activity_stop(void)
+{
+    return 0;
+}
+
+bool read_gpu_clocks(gpu_clocks *clocks)
+{
+    return false;
+}
+
+lks_status probe_gpu_rates(gpu_rates *rates)
+{
+    return cuda_is_absent();
+}
+
+lks_status probe_gpu_links(size_t bytes, link_rates *rates)
+{
+    return cuda_is_absent();
+}
+
+lks_status probe_gpu_launches(int threads, launch_costs *costs)
+{
+    return cuda_is_absent();
+}
+
+lks_status probe_gpu_open_all(void)
+{
+    return cuda_is_absent();
 }

@@ -2,6 +2,7 @@
 #include "accel/runtime/cuda_status.cuh"
 #include "accel/runtime/fenced.cuh"
 
+#include <chrono>
 #include <cublas_v2.h>
 
 namespace
@@ -166,7 +167,11 @@ lks_status stop_clock(device_reading *reading)
         running.every_stream && cudaStreamQuery(cudaStreamPerThread) == cudaErrorNotReady;
     note(cudaEventRecord(stopped, bracketed()));
     gate->open = 1;
+    note(cudaEventSynchronize(stopped));
+    auto reached = std::chrono::steady_clock::now();
     TRY(wait());
+    reading->overrun_seconds =
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - reached).count();
     float milliseconds = 0;
     CUDA_TRY(cudaEventElapsedTime(&milliseconds, started, stopped), "reading the clock");
     reading->seconds = milliseconds * 1e-3;

@@ -1,5 +1,6 @@
 #include "compare/driver/campaign.h"
 
+#include "compare/driver/ceilings.h"
 #include "compare/driver/progress.h"
 
 #include <stdlib.h>
@@ -111,6 +112,8 @@ static lks_status begin(campaign *c, const arguments *a)
     TRY(read_options(c, a));
     TRY(session_open(&c->session, a, c->timed || option_text(a, "--thorough") ? 300 : 30, c->timed));
     settle_shard(c);
+    if (c->timed)
+        recall_ceilings(c->session.machine);
     TRY(plan_jobs(c));
     if (option_text(a, "--save"))
         TRY(make_directories(option_text(a, "--save")));

@@ -3,6 +3,7 @@
 
 #include "common/system.h"
 #include "compare/driver/progress.h"
+#include "compare/results/review.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -133,6 +134,7 @@ static lks_status keep(course *k, const json_t *problem, json_t *result)
             json_string(get_integer(result, "code") == LKS_ERROR_FAILED ? "reference" : "machine"));
     json_object_del(result, "code");
     put(result, "elements", json_integer(get_integer(problem, "elements")));
+    review_result(result, json_object_get(k->campaign->session.machine, "ceilings"));
     push(k->job->results, result);
     return results_write(&k->campaign->session.results, "result", result);
 }

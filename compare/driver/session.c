@@ -178,12 +178,9 @@ lks_status session_begin_results(session *s, const char *path, json_t *more)
     if (!path)
         return success();
     TRY(results_open(&s->results, path));
-    char date[32];
-    struct tm parts;
-    strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&(time_t){time(NULL)}, &parts));
     json_t *run = json_pack("{si so sI ss ss}", "format", RESULTS_FORMAT, "command",
                             json_text("%s", s->arguments->line), "seed", (json_int_t)s->seed, "version",
-                            LKS_VERSION, "date", date);
+                            LKS_VERSION, "date", date_figure().text);
     json_object_update(run, s->machine);
     if (more)
         json_object_update(run, more);

@@ -61,12 +61,40 @@ static void print_row(const job *j, const json_t *result, double baseline, int w
                .text,
            ratio_figure(baseline / get_number(result, "wall_seconds")).text,
            ratio_figure(baseline / get_number(result, "end_to_end_seconds")).text);
+    const json_t *roofline = json_object_get(result, "roofline");
+    if (roofline)
+        printf("%5.0f%% of the %s roof", 100 * get_number(roofline, "share"), get_text(roofline, "bound"));
     const char *name;
     json_t *rate;
     json_object_foreach (json_object_get(result, "rates"), name, rate)
         printf("  %s %.3g", name, json_number_value(rate));
     printf("%s%s\n", field_is(result, "timing", "ungated") ? "  ungated" : "",
            j->diagnosis ? "  (fails elsewhere)" : "");
+}
+
+/* Each kind once, at the last problem that has it. */
+static void print_cautions(const job *j, const json_t *common)
+{
+    json_t *lines = json_object(), *counts = json_object(), *result, *caution;
+    size_t i, k;
+    json_array_foreach (j->results, i, result)
+        json_array_foreach (json_object_get(result, "cautions"), k, caution) {
+            const char *kind = get_text(caution, "kind");
+            char *params = params_as_text(json_object_get(result, "params"), common);
+            put(lines, kind, json_text("%s%s: %s", *params ? " at " : "", params, get_text(caution, "text")));
+            put(counts, kind, json_integer(get_integer(counts, kind) + 1));
+            free(params);
+        }
+    const char *kind;
+    json_object_foreach (lines, kind, caution) {
+        int others = (int)get_integer(counts, kind) - 1;
+        printf("  caution: %s%s", j->name, json_string_value(caution));
+        if (others)
+            printf(" (and at %d other problem%s)", others, plural(others));
+        putchar('\n');
+    }
+    json_decref(lines);
+    json_decref(counts);
 }
 
 /* Of one variant's tunings, on its largest problem. */
@@ -118,6 +146,8 @@ void print_timings(const job *first, const job *end)
     for (const job *j = first + 1; j < end; j++)
         if (json_object_size(j->tuning) && j[-1].target != j->target)
             print_fastest(j, end);
+    for (const job *j = first; j < end; j++)
+        print_cautions(j, common);
     putchar('\n');
     json_decref(common);
 }

@@ -1,7 +1,9 @@
 #include "compare/timing/measure.h"
 
+#include "common/activity.h"
 #include "common/system.h"
 #include "compare/results/samples.h"
+#include "compare/timing/usage.h"
 
 #include <math.h>
 
@@ -14,20 +16,20 @@ typedef struct {
     device_reading reading;
 } bench;
 
-static void prepare(const bench *b)
+void prepare_call(rig *r, bool warm_cache)
 {
     device_region regions[MAX_BUFFERS];
-    rig_restore(b->rig);
-    EACH_BUFFER (i, &b->rig->problem)
-        regions[i] = (device_region){b->rig->slots[i].data, rig_span(&b->rig->slots[i])};
-    if (!b->warm_cache)
-        b->rig->device->evict(regions, b->rig->problem.buffer_count);
+    rig_restore(r);
+    EACH_BUFFER (i, &r->problem)
+        regions[i] = (device_region){r->slots[i].data, rig_span(&r->slots[i])};
+    if (!warm_cache)
+        r->device->evict(regions, r->problem.buffer_count);
 }
 
 static lks_status time_on_device(bench *b, double *seconds)
 {
     const device *d = b->rig->device;
-    prepare(b);
+    prepare_call(b->rig, b->warm_cache);
     d->start_clock(b->stopwatch);
     lks_status launched = rig_launch(b->rig), stopped = d->stop_clock(&b->reading);
     b->rig->faulted = b->rig->faulted || stopped.code;
@@ -37,7 +39,7 @@ static lks_status time_on_device(bench *b, double *seconds)
 
 static lks_status time_on_the_wall(bench *b, double *seconds)
 {
-    prepare(b);
+    prepare_call(b->rig, b->warm_cache);
     TRY(rig_wait(b->rig));
     double start = clock_seconds();
     TRY(rig_call(b->rig));
@@ -69,20 +71,81 @@ static lks_status choose_stopwatch(bench *b, double wall_seconds)
     return success();
 }
 
+/* With no flush between the calls, all that the host does here is the variant's work. */
+static lks_status warm_up(rig *r, json_t *record)
+{
+    host_usage usage = usage_begin();
+    lks_status status = success();
+    int64_t calls = 0;
+    for (double start = clock_seconds(); !status.code && clock_seconds() - start < warm_up_seconds; calls++) {
+        rig_restore(r);
+        status = rig_call(r);
+    }
+    put(record, "host", usage_end(&usage, calls));
+    if (r->device->queued)
+        json_object_del(record, "host");
+    return status;
+}
+
+static lks_status time_overrun(bench *b, double *seconds)
+{
+    rig_restore(b->rig);
+    TRY(rig_wait(b->rig));
+    b->rig->device->start_clock((device_stopwatch){.every_stream = b->stopwatch.every_stream});
+    TRY(rig_launch(b->rig));
+    TRY(b->rig->device->stop_clock(&b->reading));
+    *seconds = b->reading.overrun_seconds;
+    return success();
+}
+
+/* The wall clock waits for the whole device and the events do not, but launching also parts the two. So where
+ * they disagree, see how long the device stays busy after the last event. */
+static lks_status look_for_escape(bench *b, double seconds, double wall_seconds, json_t *record)
+{
+    double least = fmax(10e-6, 0.05 * seconds), overrun = wall_seconds - seconds;
+    for (int i = 0; i < 3 && overrun > least; i++)
+        TRY(time_overrun(b, &overrun));
+    if (overrun > least)
+        put(record, "escaped_seconds", json_figure(overrun));
+    return success();
+}
+
+static void note_clocks(json_t *record)
+{
+    gpu_clocks c;
+    if (read_gpu_clocks(&c))
+        put(record, "clocks",
+            json_pack("{si si si si ss*}", "sm_mhz", c.sm_mhz, "most_sm_mhz", c.most_sm_mhz, "memory_mhz",
+                      c.memory_mhz, "celsius", c.celsius, "throttled", c.throttled));
+}
+
+/* The type whose ceiling applies: what the variant declares, or else the widest real that it stores. */
+static const char *arithmetic_of(const rig *r)
+{
+    const lks_variant *v = r->problem.variant;
+    if (declared_precision(v) && !*v->model)
+        return declared_precision(v);
+    int widest = 0;
+    EACH_BUFFER (i, &r->problem) {
+        const dtype *type = dtype_of(r->slots[i].type);
+        widest = type->real ? GREATER(widest, (int)(type->size / type->lanes)) : widest;
+    }
+    return widest == 8 ? "f64" : widest == 2 ? "f16" : "f32";
+}
+
 lks_status measure(rig *r, bool warm_cache, json_t *record)
 {
     bench b = {.rig = r, .warm_cache = warm_cache};
     samples wall = {0}, own = {0};
     TRY(rig_keep(r));
-    for (double start = clock_seconds(); clock_seconds() - start < warm_up_seconds;) {
-        rig_restore(r);
-        TRY(rig_call(r));
-    }
+    TRY(warm_up(r, record));
     TRY(collect(&b, time_on_the_wall, &wall));
     own = wall;
     if (r->device->queued) {
         TRY(choose_stopwatch(&b, samples_median(&wall)));
         TRY(collect(&b, time_on_device, &own));
+        note_clocks(record);
+        TRY(look_for_escape(&b, samples_median(&own), samples_median(&wall), record));
     }
     put(record, "seconds", json_measure(samples_median(&own)));
     put(record, "timing",
@@ -96,6 +159,7 @@ lks_status measure(rig *r, bool warm_cache, json_t *record)
     put(record, "setup_seconds", json_measure(r->setup_seconds));
     put(record, "flops", json_figure(r->problem.flops));
     put(record, "bytes", json_figure(r->problem.bytes));
+    put(record, "arithmetic", json_string(arithmetic_of(r)));
     if (r->problem.rate > 0)
         put(object_at(record, "rates"), r->problem.rate_name,
             json_measure(r->problem.rate / samples_median(&own)));
