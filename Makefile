@@ -5,6 +5,8 @@
 # make test-gpu     its GPU tests, which then fail without a GPU
 # make lint         clang-format and clang-tidy; FILES='a.c b.c' narrows it
 # make fuzz         libFuzzer on the file parsers, with clang; FUZZ=files and FUZZ_SECONDS=20 narrow it
+# make install      into PREFIX (/usr/local), under DESTDIR; make uninstall takes it out
+# make dist         the source, as build/lockstep-VERSION.tar.gz
 #
 # Variables: BUILD, CC, CFLAGS, NVCC (empty for a build without CUDA), CUDA_ARCHS, NPP_HOME, WERROR=1, SANITIZE=1.
 
@@ -27,7 +29,7 @@ MAKEFLAGS += -j$(JOBS) --no-builtin-rules
 .DEFAULT_GOAL := all
 .PHONY: all report test test-gpu lint clean
 
-include mk/features.mk mk/build.mk mk/fuzz.mk
+include mk/features.mk mk/build.mk mk/fuzz.mk mk/install.mk
 
 report: all
 	$(BUILD)/lockstep check
