@@ -72,7 +72,7 @@ static void describe(lks_problem *p, lks_ct_operation first)
     lks_set_generator(theta, spread_angles);
     lks_set_optional(theta);
     lks_output(p, output_of(first), LKS_F32, projects ? sinograms : slices);
-    lks_allow_split(p, "batch", 1);
+    lks_allow_split(p, "batch", 4); /* four slices share their weights */
     lks_status status = ct_check_options(&o);
     if (status.code)
         lks_skip(p, "%s", status.message);

@@ -11,19 +11,23 @@ struct lks_ct_cpu {
     lks_ct_options options;
     ct_view *views;
     float *sinograms; /* a group's residuals, or its filtered projections */
+    float *packed;
     ct_fourier fourier;
 };
 
 static lks_status prepare(lks_ct_cpu *plan)
 {
     const lks_ct_options *o = &plan->options;
-    int64_t rows = o->operation == LKS_CT_FBP || o->operation == LKS_CT_SIRT ? o->angles : 1;
-    plan->views = malloc(o->angles * sizeof *plan->views);
-    plan->sinograms = malloc(LESSER(o->batch, CT_GROUP) * rows * o->bins * sizeof *plan->sinograms);
-    if (!plan->views || !plan->sinograms)
+    if (!(plan->views = malloc(o->angles * sizeof *plan->views)))
         return out_of_memory("the tomography plan");
-    return o->operation == LKS_CT_FBP || o->operation == LKS_CT_DFI ? ct_fourier_open(&plan->fourier, o)
-                                                                    : success();
+    if (o->operation == LKS_CT_DFI)
+        return ct_fourier_open(&plan->fourier, o);
+    int64_t rows = o->operation == LKS_CT_FBP || o->operation == LKS_CT_SIRT ? o->angles : 1;
+    plan->sinograms = malloc(LESSER(o->batch, CT_GROUP) * rows * o->bins * sizeof *plan->sinograms);
+    plan->packed = malloc(ct_packed_elements(o) * sizeof *plan->packed);
+    if (!plan->sinograms || !plan->packed)
+        return out_of_memory("the tomography plan");
+    return o->operation == LKS_CT_FBP ? ct_fourier_open(&plan->fourier, o) : success();
 }
 
 lks_status lks_ct_cpu_create(const lks_ct_options *options, lks_ct_cpu **result)
@@ -72,7 +76,7 @@ static void iterate(const lks_ct_cpu *plan, ct_pass pass, const float *measured,
 static void run_group(const lks_ct_cpu *plan, int64_t slices, const float *in, float *out)
 {
     const lks_ct_options *o = &plan->options;
-    ct_pass pass = {o, plan->views, o->angles, slices};
+    ct_pass pass = {o, plan->views, o->angles, slices, plan->packed};
     int64_t inputs = ct_input_elements(o);
     switch (o->operation) {
     case LKS_CT_PROJECT:
@@ -119,5 +123,6 @@ void lks_ct_cpu_destroy(lks_ct_cpu *plan)
     ct_fourier_close(&plan->fourier);
     free(plan->views);
     free(plan->sinograms);
+    free(plan->packed);
     free(plan);
 }

@@ -1,6 +1,6 @@
 /* Both directions are gathers along a straight run of positions: of bins across a line of pixels, or of
- * pixels across the detector. Positions are in double, since SIRT and SART divide by the weights of grazing
- * rays. */
+ * pixels across the detector. The slices are first packed abreast, so that a tap is one vector load for all
+ * of them. Positions are in double, since SIRT and SART divide by the weights of grazing rays. */
 #include "reference/tomography/joseph.h"
 
 #include "common/status.h"
@@ -11,43 +11,95 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { RUN = 64, PARALLEL_FROM = 32768 };
+enum { RUN = 64, ROWS = 8, PARALLEL_FROM = 32768 };
+
+/* The slices, rounded up to a power of two. */
+static int lanes_for(int64_t slices)
+{
+    return slices > 4 ? CT_GROUP : slices > 2 ? 4 : (int)slices;
+}
+
+int64_t ct_packed_elements(const lks_ct_options *o)
+{
+    int64_t pixels =
+        o->operation == LKS_CT_PROJECT || o->operation >= LKS_CT_SIRT ? 2 * o->side * o->side : 0;
+    int64_t rays = o->operation == LKS_CT_PROJECT ? 0 : o->angles * o->bins;
+    return lanes_for(o->batch) * GREATER(pixels, rays);
+}
+
+/* From [slices][lines][count] to [lines][count][lanes]. A square may be transposed on the way. */
+static void pack(int64_t slices, const float *from, int64_t lines, int64_t count, bool transposed, float *to)
+{
+    enum { TILE = 16 };
+    int64_t lanes = lanes_for(slices), to_next_line = transposed ? 1 : count, stride = transposed ? count : 1;
+#pragma omp parallel for if (lanes * lines * count > PARALLEL_FROM)
+    for (int64_t top = 0; top < lines; top += TILE)
+        for (int64_t left = 0; left < count; left += TILE)
+            for (int64_t lane = 0; lane < lanes; lane++) {
+                const float *slice = from + LESSER(lane, slices - 1) * lines * count;
+                for (int64_t line = top; line < LESSER(top + TILE, lines); line++)
+                    for (int64_t i = left; i < LESSER(left + TILE, count); i++)
+                        to[(line * count + i) * lanes + lane] = slice[line * to_next_line + i * stride];
+            }
+}
 
 typedef struct {
-    float value[CT_GROUP][RUN], weight[RUN];
+    float value[RUN * CT_GROUP], weight[RUN]; /* value is [RUN][lanes] */
 } sums;
 
 typedef struct {
-    const float *samples;
-    int count;
-    int64_t to_next_slice;
+    const float *samples; /* [count][lanes] */
+    int count, lanes;
     double start, step; /* the run's positions among the samples */
     double width;       /* a sample at distance d weighs max(0, width - d) scale */
     float scale;
 } line;
 
-SPECIALISED void gather(const line *from, int64_t stride, int64_t slices, sums *restrict to)
+typedef struct {
+    int below[RUN], above[RUN];
+    float w0[RUN], w1[RUN];
+} taps;
+
+SPECIALISED void apply(const taps *t, const float *restrict samples, int lanes, float *restrict value)
+{
+    for (int i = 0; i < RUN; i++) {
+        const float *below = samples + t->below[i] * lanes, *above = samples + t->above[i] * lanes;
+#pragma omp simd
+        for (int lane = 0; lane < lanes; lane++)
+            value[i * lanes + lane] += t->w0[i] * below[lane] + t->w1[i] * above[lane];
+    }
+}
+
+VECTORISED static void gather(const line *from, sums *restrict to)
 {
     double end = from->start + (RUN - 1) * from->step;
     if (GREATER(from->start, end) <= -1 || LESSER(from->start, end) >= from->count)
         return;
-    int below[RUN], above[RUN], last = from->count - 1;
-    float w0[RUN], w1[RUN];
-    for (int i = 0; i < RUN; i++) {
+    taps t;
+    for (int i = 0, last = from->count - 1; i < RUN; i++) {
         double position = from->start + i * from->step;
         int k = (int)(position + 2 * RUN) - 2 * RUN; /* the floor, since the run comes near 0 or above */
         float near = (float)(from->width - (position - k)), far = (float)(from->width - (k + 1 - position));
-        w0[i] = near * (float)((k >= 0) & (k <= last) & (near > 0)) * from->scale;
-        w1[i] = far * (float)((k >= -1) & (k < last) & (far > 0)) * from->scale;
-        below[i] = GREATER(LESSER(k, last), 0);
-        above[i] = GREATER(LESSER(k + 1, last), 0);
-        to->weight[i] += w0[i] + w1[i];
+        t.w0[i] = near * (float)((k >= 0) & (k <= last) & (near > 0)) * from->scale;
+        t.w1[i] = far * (float)((k >= -1) & (k < last) & (far > 0)) * from->scale;
+        t.below[i] = GREATER(LESSER(k, last), 0);
+        t.above[i] = GREATER(LESSER(k + 1, last), 0);
+        to->weight[i] += t.w0[i] + t.w1[i];
     }
-    for (int64_t slice = 0; slice < slices; slice++) {
-        const float *samples = from->samples + slice * from->to_next_slice;
-        for (int i = 0; i < RUN; i++)
-            to->value[slice][i] += w0[i] * samples[below[i] * stride] + w1[i] * samples[above[i] * stride];
-    }
+    if (from->lanes == 1)
+        apply(&t, from->samples, 1, to->value);
+    else if (from->lanes == 2)
+        apply(&t, from->samples, 2, to->value);
+    else if (from->lanes == 4)
+        apply(&t, from->samples, 4, to->value);
+    else
+        apply(&t, from->samples, CT_GROUP, to->value);
+}
+
+static void clear(sums *s, int lanes)
+{
+    memset(s->value, 0, sizeof(float) * RUN * lanes);
+    memset(s->weight, 0, sizeof s->weight);
 }
 
 static float over_sum(float value, float sum)
@@ -56,79 +108,98 @@ static float over_sum(float value, float sum)
 }
 
 /* Rays nearer to vertical cross each row once, and the others each column. */
-VECTORISED static void sum_rays(const ct_pass *pass, const float *slices, ct_view v, int64_t bin, sums *to)
+static bool crosses_rows(ct_view v)
 {
-    int64_t n = pass->options->side;
-    bool by_rows = fabs(v.cos) >= fabs(v.sin);
-    double middle = (double)(n - 1) / 2, step = by_rows ? 1 / v.cos : -1 / v.sin;
+    return fabs(v.cos) >= fabs(v.sin);
+}
+
+/* The slices, packed by rows or by columns. */
+static float *packed_lines(const ct_pass *pass, bool by_rows)
+{
+    return pass->packed + (by_rows ? 0 : pass->options->side * pass->options->side * lanes_for(pass->slices));
+}
+
+static void project_run(const ct_pass *pass, int64_t angle, int64_t bin, const float *measured,
+                        float *sinograms)
+{
+    const lks_ct_options *o = pass->options;
+    ct_view v = pass->views[angle];
+    bool by_rows = crosses_rows(v);
+    double middle = (double)(o->side - 1) / 2, step = by_rows ? 1 / v.cos : -1 / v.sin;
     double slope = by_rows ? v.sin / v.cos : v.cos / v.sin;
     line from = {
-        .count = (int)n, .to_next_slice = n * n, .step = step, .width = 1, .scale = (float)fabs(step)};
-    for (int64_t i = 0; i < n; i++) {
-        from.samples = slices + (by_rows ? i * n : i);
-        from.start = middle + ((double)bin - pass->options->center) * step + ((double)i - middle) * slope;
-        if (by_rows)
-            gather(&from, 1, pass->slices, to);
-        else
-            gather(&from, n, pass->slices, to);
+        packed_lines(pass, by_rows), (int)o->side, lanes_for(pass->slices), 0, step, 1, (float)fabs(step)};
+    sums s;
+    clear(&s, from.lanes);
+    for (int64_t i = 0; i < o->side; i++, from.samples += o->side * from.lanes) {
+        from.start = middle + ((double)bin - o->center) * step + ((double)i - middle) * slope;
+        gather(&from, &s);
+    }
+    for (int64_t slice = 0; slice < pass->slices; slice++) {
+        float *to = sinograms + (slice * pass->angles + angle) * o->bins + bin;
+        const float *wanted = measured ? measured + (slice * o->angles + angle) * o->bins + bin : NULL;
+        for (int64_t i = 0; i < LESSER(RUN, o->bins - bin); i++) {
+            float value = s.value[i * from.lanes + slice];
+            to[i] = wanted ? over_sum(wanted[i] - value, s.weight[i]) : value;
+        }
     }
 }
 
 void ct_project(const ct_pass *pass, const float *slices, const float *measured, float *sinograms)
 {
+    int64_t n = pass->options->side, bins = pass->options->bins;
+    bool packed[2] = {false, false};
+    for (int64_t angle = 0; angle < pass->angles; angle++) {
+        bool by_rows = crosses_rows(pass->views[angle]);
+        if (!packed[by_rows])
+            pack(pass->slices, slices, n, n, !by_rows, packed_lines(pass, by_rows));
+        packed[by_rows] = true;
+    }
+#pragma omp parallel for collapse(2) schedule(dynamic) if (pass->angles * bins * n > PARALLEL_FROM)
+    for (int64_t bin = 0; bin < bins; bin += RUN)
+        for (int64_t angle = 0; angle < pass->angles; angle++)
+            project_run(pass, angle, bin, measured, sinograms);
+}
+
+/* Up to ROWS runs, one below the other, which read nearly the same bins. */
+static void back_project_runs(const ct_pass *pass, int64_t top, int64_t column, bool corrects, float *slices)
+{
     const lks_ct_options *o = pass->options;
-    int64_t bins = o->bins;
-#pragma omp parallel for collapse(2)                                                                         \
-    schedule(dynamic) if (pass->angles * pass->slices * bins * o->side > PARALLEL_FROM)
-    for (int64_t angle = 0; angle < pass->angles; angle++)
-        for (int64_t bin = 0; bin < bins; bin += RUN) {
-            sums s = {0};
-            sum_rays(pass, slices, pass->views[angle], bin, &s);
-            for (int64_t slice = 0; slice < pass->slices; slice++) {
-                float *to = sinograms + (slice * pass->angles + angle) * bins + bin;
-                const float *wanted = measured ? measured + (slice * o->angles + angle) * bins + bin : NULL;
-                for (int64_t i = 0; i < LESSER(RUN, bins - bin); i++)
-                    to[i] = wanted ? over_sum(wanted[i] - s.value[slice][i], s.weight[i]) : s.value[slice][i];
+    int64_t rows = LESSER(ROWS, o->side - top);
+    double middle = (double)(o->side - 1) / 2;
+    line from = {.samples = pass->packed, .count = (int)o->bins, .lanes = lanes_for(pass->slices)};
+    sums s[ROWS];
+    for (int64_t row = 0; row < rows; row++)
+        clear(&s[row], from.lanes);
+    for (int64_t angle = 0; angle < pass->angles; angle++, from.samples += o->bins * from.lanes) {
+        ct_view v = pass->views[angle];
+        from.step = v.cos;
+        from.width = GREATER(fabs(v.cos), fabs(v.sin));
+        from.scale = (float)(1 / (from.width * from.width));
+        for (int64_t row = 0; row < rows; row++) {
+            from.start =
+                ((double)column - middle) * v.cos + (middle - (double)(top + row)) * v.sin + o->center;
+            gather(&from, &s[row]);
+        }
+    }
+    for (int64_t slice = 0; slice < pass->slices; slice++)
+        for (int64_t row = 0; row < rows; row++) {
+            float *to = slices + (slice * o->side + top + row) * o->side + column;
+            for (int64_t i = 0; i < LESSER(RUN, o->side - column); i++) {
+                float value = s[row].value[i * from.lanes + slice];
+                to[i] = corrects ? to[i] + (float)o->relax * over_sum(value, s[row].weight[i]) : value;
             }
         }
 }
 
-VECTORISED static void back_project_run(const ct_pass *pass, const float *sinograms, int64_t row,
-                                        int64_t column, bool corrects, float *slices)
-{
-    const lks_ct_options *o = pass->options;
-    double middle = (double)(o->side - 1) / 2;
-    sums s;
-    memset(s.value, 0, pass->slices * sizeof s.value[0]);
-    memset(s.weight, 0, sizeof s.weight);
-    for (int64_t angle = 0; angle < pass->angles; angle++) {
-        ct_view v = pass->views[angle];
-        double m = GREATER(fabs(v.cos), fabs(v.sin));
-        line from = {.samples = sinograms + angle * o->bins,
-                     .count = (int)o->bins,
-                     .to_next_slice = pass->angles * o->bins,
-                     .start = ((double)column - middle) * v.cos + (middle - (double)row) * v.sin + o->center,
-                     .step = v.cos,
-                     .width = m,
-                     .scale = (float)(1 / (m * m))};
-        gather(&from, 1, pass->slices, &s);
-    }
-    for (int64_t slice = 0; slice < pass->slices; slice++) {
-        float *to = slices + (slice * o->side + row) * o->side + column;
-        for (int64_t i = 0; i < LESSER(RUN, o->side - column); i++)
-            to[i] = corrects ? to[i] + (float)o->relax * over_sum(s.value[slice][i], s.weight[i])
-                             : s.value[slice][i];
-    }
-}
-
-/* Down a strip, so that successive runs read the same bins. */
 static void back_project(const ct_pass *pass, const float *sinograms, bool corrects, float *slices)
 {
     int64_t n = pass->options->side;
-#pragma omp parallel for collapse(2) if (pass->angles * pass->slices * n * n > PARALLEL_FROM)
+    pack(pass->slices, sinograms, pass->angles, pass->options->bins, false, pass->packed);
+#pragma omp parallel for collapse(2) if (pass->angles * n * n > PARALLEL_FROM)
     for (int64_t column = 0; column < n; column += RUN)
-        for (int64_t row = 0; row < n; row++)
-            back_project_run(pass, sinograms, row, column, corrects, slices);
+        for (int64_t top = 0; top < n; top += ROWS)
+            back_project_runs(pass, top, column, corrects, slices);
 }
 
 void ct_back_project(const ct_pass *pass, const float *sinograms, float *slices)

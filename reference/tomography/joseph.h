@@ -15,7 +15,11 @@ typedef struct {
     const lks_ct_options *options;
     const ct_view *views;
     int64_t angles, slices;
+    float *packed; /* working space */
 } ct_pass;
+
+/* The floats of working space that a plan needs. */
+int64_t ct_packed_elements(const lks_ct_options *options);
 
 /* With `measured`, the result is (measured - A slices) / row sums. Its slices are a whole sinogram apart. */
 void ct_project(const ct_pass *pass, const float *slices, const float *measured, float *sinograms);
