@@ -1,7 +1,6 @@
 /* The tomography cases on the command line. */
 #include "tests/support/tomography.h"
 
-#include "fixtures/formats/codec.h"
 #include "fixtures/formats/files.h"
 
 #include <math.h>
@@ -57,15 +56,17 @@ Test(tomography_files, uneven_angles_and_full_turns_are_reconstructed)
     cr_assert_lt(ct_phantom_error(80, load("b.npy", "80x80")), 0.007);
 }
 
-Test(tomography_files, a_narrow_stack_is_written_as_pages)
+/* Large enough to be streamed in parts, the last of them short. */
+Test(tomography_files, a_long_stack_keeps_its_order)
 {
-    if (!&tiff_codec)
-        cr_skip_test("built without TIFF");
-    save("in.npy", LKS_F32, LKS_SHAPE(5, 4, 3), ct_random(60, 1));
-    lockstep(0, "run ct-backproject sinogram=in.npy slice=out.tif");
-    load("out.tif", "5x3x3");
-    assert_lacks(lockstep(0, "run ct-project slice=out.tif sinogram=again.npy angles=2"), "narrowed");
-    load("again.npy", "5x2x3");
+    lks_ct_options o = ct_options(LKS_CT_BACKPROJECT, 1001, 3, 2, 6000);
+    const float *sinograms = ct_random(o.batch * o.angles * o.bins, 2),
+                *expected = ct_on_cpu(&o, sinograms, NULL);
+    save("in.npy", LKS_F32, LKS_SHAPE(o.batch, o.angles, o.bins), sinograms);
+    lockstep(0, "run ct-backproject sinogram=in.npy size=3 slice=out.npy");
+    const float *actual = load("out.npy", "1001x3x3");
+    for (int i = 0; i < 1001 * 9; i++)
+        cr_assert_float_eq(actual[i], expected[i], 1e-6);
 }
 
 Test(tomography_files, bad_input_is_refused_or_pointed_out)

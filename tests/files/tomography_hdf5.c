@@ -82,14 +82,14 @@ static void save_scan(const scan *s, hid_t type, const char *units)
 
 static const char *reconstruct(int status, const char *words)
 {
-    return shell_exits(status, "cd $SCRATCH && lockstep run ct-reconstruct sinogram=scan.h5 slice=out.tif %s",
+    return shell_exits(status, "cd $SCRATCH && lockstep run ct-reconstruct sinogram=scan.h5 slice=out.npy %s",
                        words);
 }
 
 static void assert_slices_show_the_phantom(void)
 {
     array slices;
-    ASSERT_OK(array_load(scratch_path("out.tif"), &slices));
+    ASSERT_OK(array_load(scratch_path("out.npy"), &slices));
     cr_assert_str_eq(shape_as_text(&slices.shape).text, "3x80x80");
     for (int row = 0; row < ROWS; row++) {
         float *slice = (float *)slices.data + row * BINS * BINS;
@@ -169,7 +169,7 @@ Test(tomography_hdf5, rows_keep_their_order_from_band_to_band)
 Test(tomography_hdf5, a_faulty_scan_is_refused_and_earlier_output_kept)
 {
     const scan *s = new_scan();
-    write_scratch("out.tif", "earlier");
+    write_scratch("out.npy", "earlier");
     static const char *const complaints[] = {"has no /exchange/data,", "has no /exchange/data_white",
                                              "are 3x79, but the data's are 3x80",
                                              "89 angles for 90 projections"};
@@ -188,5 +188,5 @@ Test(tomography_hdf5, a_faulty_scan_is_refused_and_earlier_output_kept)
     const char *output = reconstruct(2, "");
     assert_has(output, "damaged or cut short");
     assert_lacks(output, "HDF5-DIAG");
-    cr_assert_str_eq(read_whole(scratch_path("out.tif")), "earlier");
+    cr_assert_str_eq(read_whole(scratch_path("out.npy")), "earlier");
 }
