@@ -75,8 +75,9 @@ enum {
     LKS_PEER = 1,      /* someone else's library, there to be measured against */
     LKS_PREFERRED = 2, /* the first choice of `lockstep run` */
     LKS_TAKES_PITCH =
-        4,             /* a variant added to another's case honours lks_pitch; without this, rows are dense */
-    LKS_UNIT_SCALE = 8 /* never given very large or very small inputs */
+        4, /* a variant added to another's case honours lks_pitch; without this, rows are dense */
+    LKS_UNIT_SCALE = 8, /* never given very large or very small inputs */
+    LKS_ONE_SETUP = 16  /* its state is large, so `lockstep run` keeps one set-up and overlaps no parts */
 };
 LKS_API void lks_add_flags(lks_variant *v, unsigned flags);
 
@@ -154,7 +155,7 @@ LKS_API void lks_set_tolerance(lks_buffer *b, double absolute, double relative);
 /* The work of one call, for throughput. By default: no FLOPs, and each buffer's bytes once. */
 LKS_API void lks_set_work(lks_problem *p, double flops, double bytes);
 /* The operations that the oracle spends on one position, where that is far more than the work suggests. It is
- * then asked for fewer. */
+ * then asked for fewer. With INFINITY it is not asked, and the reference stands in for it. */
 LKS_API void lks_set_oracle_cost(lks_problem *p, double operations);
 /* `lockstep run` may do this problem in parts along a size, each a multiple of `step`, and so needs no room
  * for the whole. Buffers that grow with the size are cut along their first axis. An output that does not grow

@@ -142,9 +142,9 @@ lks_status judge_open(judge *j, const lks_problem *p, rig *reference, const arra
         if (!is_written(&p->buffers[i]))
             continue;
         TRY(choose_allowance(j, i, options));
-        if (p->of->oracle)
+        if (p->of->oracle && isfinite(p->oracle_cost))
             TRY(ask_oracle(j, i));
-        needs_reference = needs_reference || !p->of->oracle || s->sampled.data || s->measured;
+        needs_reference = needs_reference || !s->truth.data || s->sampled.data || s->measured;
     }
     if (needs_reference) {
         feclearexcept(FE_ALL_EXCEPT);

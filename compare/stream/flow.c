@@ -37,7 +37,8 @@ lks_status flow_open(flow *f, binding *b, const lks_problem *p, flow_options opt
 static lks_status add_lanes(flow *f)
 {
     const lks_variant *v = f->part.variant;
-    bool suits = v->backend == LKS_CUDA && !v->plugin && f->plan_seconds < cheap_plan_seconds;
+    bool suits = v->backend == LKS_CUDA && !v->plugin && !(v->flags & LKS_ONE_SETUP) &&
+                 f->plan_seconds < cheap_plan_seconds;
     int wanted = !f->split ? 1 : f->options.depth ? f->options.depth : suits ? USUAL_DEPTH : 1;
     for (; f->depth < wanted; f->depth++) {
         lks_status status = lane_open(&f->lanes[f->depth], &f->part, 0);
