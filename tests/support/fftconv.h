@@ -1,0 +1,15 @@
+/* The convolutions that the CPU and CUDA plans both have to get right. */
+#ifndef TESTS_SUPPORT_FFTCONV_H
+#define TESTS_SUPPORT_FFTCONV_H
+
+#include "fixtures/array.h"
+#include "tests/support/support.h"
+
+#include <lockstep/fftconv.h>
+
+typedef void conv_runner(const lks_fftconv_options *o, const array *x, const array *h, array *y);
+
+/* Many shapes in each mode, against the oracle. */
+void conv_test_shapes(conv_runner *run, lks_fftconv_kernel kernel, lks_type type);
+
+#endif
