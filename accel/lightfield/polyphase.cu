@@ -1,0 +1,186 @@
+/* The polyphase method, which common/lightfield/polyphase.h explains. With few frames it is bound by reading
+ * the table, which shorter tiles shrink; with many, by the products. */
+#include "accel/lightfield/table.cuh"
+#include "accel/lightfield/transform.cuh"
+#include "accel/runtime/stage.cuh"
+
+#include <cublas_v2.h>
+#include <new>
+
+namespace
+{
+
+/* An H100. Only the ratios matter, and other cards have much the same. */
+const lf_machine machine = {2.7e12, 48e12, 40e-6, 8e-12, 32, 256};
+
+/* cuBLAS adds a product's terms one after another. The 9025 of a microscope's PSF then lose 140 roundings. */
+const int longest_sum = 1536;
+
+lks_status cublas_status(cublasStatus_t status)
+{
+    if (status == CUBLAS_STATUS_SUCCESS)
+        return success();
+    return failure(status == CUBLAS_STATUS_ALLOC_FAILED ? LKS_ERROR_MEMORY : LKS_ERROR_FAILED, "cuBLAS: %s",
+                   cublasGetStatusString(status));
+}
+
+lks_status upload_constants(const lf_axis &axis, DeviceMemory &memory)
+{
+    std::unique_ptr<float[]> constants(new (std::nothrow) float[lf_constant_floats(&axis)]);
+    if (!constants)
+        return out_of_memory("the light-field plan");
+    lf_fill_constants(&axis, constants.get());
+    return memory.upload(constants.get(), lf_constant_floats(&axis) * sizeof(float));
+}
+
+/* The DCTs pass over a column's padding, which then stays 0. */
+lks_status allocate_zeros(DeviceMemory &memory, int64_t floats)
+{
+    TRY(memory.allocate(floats * sizeof(float)));
+    return cuda_status(cudaMemsetAsync(memory.as<void>(), 0, floats * sizeof(float), cudaStreamPerThread),
+                       "making a plan");
+}
+
+class Polyphase : public Projector
+{
+  public:
+    ~Polyphase() override
+    {
+        if (cublas)
+            cublasDestroy(cublas);
+    }
+
+    lks_status open(const lks_lightfield_options &o, const DevicePsf &given, double limit) override
+    {
+        psf = &given;
+        planes = int(o.planes);
+        plane_floats = o.height * o.width;
+        TRY(lf_choose_layout(&o, psf->facts, &machine, limit, &l, &summary));
+        most_frames = l.frames;
+        TRY(cublas_status(cublasCreate(&cublas)));
+        TRY(allocate_zeros(volume_spectrum, lf_spectrum_floats(&l, l.planes)));
+        TRY(allocate_zeros(image_spectrum, lf_spectrum_floats(&l, l.classes)));
+        TRY(scratch.allocate(lf_scratch_floats(&l) * sizeof(float)));
+        TRY(upload_constants(l.y, y_constants));
+        TRY(upload_constants(l.x, x_constants));
+        for (int back = 0; back <= has_second_table(); back++) {
+            TRY(tables[back].allocate(lf_frequencies(&l) * lf_matrix_floats(&l) * sizeof(float)));
+            for (int z = 0; keeps_table() && z < planes; z++)
+                TRY(build(z, back, tables[back].as<float>() + z * l.n * l.n, cudaStreamPerThread));
+        }
+        return cuda_status(cudaStreamSynchronize(cudaStreamPerThread), "making a plan");
+    }
+
+    lks_status project(int frames, const float *volume, float *image, cudaStream_t stream) override
+    {
+        for (int z = 0; z < planes; z += l.planes) {
+            TRY(transform(volume + z * plane_floats, volume_batch(frames), stream));
+            TRY(multiply(frames, z, false, stream));
+        }
+        return transform_back(image_batch(frames), image, stream);
+    }
+
+    lks_status backproject(int frames, const float *image, float *volume, cudaStream_t stream) override
+    {
+        TRY(transform(image, image_batch(frames), stream));
+        for (int z = 0; z < planes; z += l.planes) {
+            TRY(multiply(frames, z, true, stream));
+            TRY(transform_back(volume_batch(frames), volume + z * plane_floats, stream));
+        }
+        return success();
+    }
+
+  private:
+    lf_layout l = {};
+    int planes = 0;
+    int64_t plane_floats = 0;
+    const DevicePsf *psf = nullptr;
+    cublasHandle_t cublas = nullptr;
+    DeviceMemory tables[2], volume_spectrum, image_spectrum, scratch, y_constants, x_constants;
+
+    bool keeps_table() const
+    {
+        return l.planes == planes;
+    }
+
+    bool has_second_table() const
+    {
+        return keeps_table() && psf->facts.stored_adjoint;
+    }
+
+    Batch volume_batch(int frames) const
+    {
+        return {frames, l.planes, 1, planes * plane_floats, volume_spectrum.as<float>()};
+    }
+
+    Batch image_batch(int frames) const
+    {
+        return {frames, 1, l.classes, plane_floats, image_spectrum.as<float>()};
+    }
+
+    lks_status build(int z, bool back, float *table, cudaStream_t stream) const
+    {
+        Stage stage("table");
+        return build_table(l, psf->plane(z, back), y_constants.as<float>(), x_constants.as<float>(),
+                           scratch.as<float>(), table, stream);
+    }
+
+    lks_status dct(const Batch &batch, cudaStream_t stream) const
+    {
+        Stage stage("DCT");
+        int64_t frequency_floats = lf_columns(&l, batch.frames) * lf_pitch(&l, batch.planes * batch.classes);
+        TRY(launch_dct(l.y, y_constants.as<float>(), batch.spectrum, 1, l.x.half * frequency_floats, stream));
+        return launch_dct(l.x, x_constants.as<float>(), batch.spectrum, l.y.half, frequency_floats, stream);
+    }
+
+    lks_status transform(const float *pixels, const Batch &batch, cudaStream_t stream) const
+    {
+        {
+            Stage stage("pack");
+            TRY(launch_move_cells<false>(l, batch, pixels, stream));
+        }
+        return dct(batch, stream);
+    }
+
+    lks_status transform_back(const Batch &batch, float *pixels, cudaStream_t stream) const
+    {
+        TRY(dct(batch, stream));
+        Stage stage("unpack");
+        return launch_move_cells<true>(l, batch, pixels, stream);
+    }
+
+    /* With the planes from `first` on. A projection adds to what the earlier planes gave. cuBLAS is
+     * column-major, so it sees each matrix transposed. */
+    lks_status multiply(int frames, int first, bool back, cudaStream_t stream) const
+    {
+        float *table = tables[back && has_second_table()].as<float>();
+        if (!keeps_table())
+            TRY(build(first, back, table, stream));
+        Stage stage("products");
+        struct {
+            float *data;
+            int rows, pitch;
+        } sides[] = {{volume_spectrum.as<float>(), l.planes * l.n * l.n, lf_pitch(&l, l.planes)},
+                     {image_spectrum.as<float>(), l.classes * l.n * l.n, lf_pitch(&l, l.classes)}},
+          in = sides[back], out = sides[!back];
+        int64_t columns = lf_columns(&l, frames);
+        TRY(cublas_status(cublasSetStream(cublas, stream)));
+        TRY(cublas_status(cublasSetWorkspace(cublas, nullptr, 0))); /* so that it allocates none */
+        for (int row = 0; row < in.rows; row += longest_sum) {
+            float one = 1, keep = row > 0 || (!back && first > 0);
+            TRY(cublas_status(cublasSgemmStridedBatched(
+                cublas, back ? CUBLAS_OP_N : CUBLAS_OP_T, CUBLAS_OP_N, out.rows, int(columns),
+                LESSER(in.rows - row, longest_sum), &one, table + int64_t(row) * (back ? sides[0].pitch : 1),
+                sides[0].pitch, lf_matrix_floats(&l), in.data + row, in.pitch, columns * in.pitch, &keep,
+                out.data, out.pitch, columns * out.pitch, int(lf_frequencies(&l)))));
+        }
+        return success();
+    }
+};
+
+} // namespace
+
+Projector *new_polyphase_projector()
+{
+    return new (std::nothrow) Polyphase;
+}
