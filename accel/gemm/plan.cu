@@ -1,4 +1,5 @@
 /* The CUDA product's plan, and its calls to cuBLAS. */
+#include "accel/gemm/split_plan.cuh"
 #include "accel/gemm/tiled.cuh"
 #include "accel/runtime/cuda_status.cuh"
 
@@ -7,6 +8,7 @@
 
 struct lks_gemm_cuda {
     lks_gemm_options options = {};
+    SplitPlan split;
     cublasHandle_t cublas = nullptr;
     DeviceMemory workspace;
 };
@@ -28,12 +30,18 @@ lks_status cublas_status(cublasStatus_t status)
 
 lks_status prepare(lks_gemm_cuda *plan)
 {
+    lks_gemm_options &o = plan->options;
     CUDA_TRY(cudaFree(nullptr), "opening the GPU");
-    if (plan->options.kernel == LKS_GEMM_KERNEL_TILED)
+    if (o.kernel == LKS_GEMM_KERNEL_TILED)
+        return success();
+    if (o.kernel == LKS_GEMM_KERNEL_SPLIT || o.kernel == LKS_GEMM_KERNEL_SPLIT_PORTABLE)
+        return plan->split.prepare(o);
+    /* cuBLAS also serves when there is no room for the split operands. */
+    if (o.kernel == LKS_GEMM_KERNEL_BEST && SplitPlan::wins(o) && !plan->split.prepare(o).code)
         return success();
     TRY(plan->workspace.allocate(workspace_bytes));
     TRY(cublas_status(cublasCreate(&plan->cublas)));
-    bool tf32 = plan->options.kernel == LKS_GEMM_KERNEL_CUBLAS_TF32;
+    bool tf32 = o.kernel == LKS_GEMM_KERNEL_CUBLAS_TF32;
     return cublas_status(
         cublasSetMathMode(plan->cublas, tf32 ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH));
 }
@@ -92,7 +100,9 @@ lks_status lks_gemm_cuda_run(lks_gemm_cuda *plan, const void *a, int64_t lda, co
     gemm_operands x = {a, b, c, out, lda, ldb, ldc, ldout};
     TRY(gemm_check_operands(&plan->options, &x));
     auto *queue = static_cast<cudaStream_t>(stream);
-    return plan->cublas ? gemm_cublas(plan, x, queue) : gemm_tiled(plan->options, x, queue);
+    if (plan->options.kernel == LKS_GEMM_KERNEL_TILED)
+        return gemm_tiled(plan->options, x, queue);
+    return plan->cublas ? gemm_cublas(plan, x, queue) : plan->split.run(plan->options, x, queue);
 }
 
 void lks_gemm_cuda_destroy(lks_gemm_cuda *plan)

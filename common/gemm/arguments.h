@@ -16,7 +16,7 @@ typedef struct {
 
 lks_status gemm_check_options(const lks_gemm_options *options);
 /* Also replaces a leading dimension of 0 with the dense one. */
-lks_status gemm_check_operands(const lks_gemm_options *options, gemm_operands *operands);
+lks_status gemm_check_operands(const lks_gemm_options *o, gemm_operands *x);
 
 static inline int64_t gemm_element_size(const lks_gemm_options *options)
 {

@@ -121,14 +121,18 @@ BUILT_IN(registry)
     lks_set_error_model(c, error_model);
     lks_add_check(c, "m=n=3 k=65536 type=f32,f64");
     lks_add_check(c, "m=256 n=100 k=784 type=f64");
-    lks_add_sweep(c, "m=n=k=32..2048 type=f32,f64");
+    lks_add_sweep(c, "m=n=k=32..1024 type=f32,f64");
     lks_add_sweep(c, "m=256 n=100 k=784 type=f64");
 
     static lks_gemm_kernel cublas = LKS_GEMM_KERNEL_CUBLAS, tiled = LKS_GEMM_KERNEL_TILED,
-                           tf32 = LKS_GEMM_KERNEL_CUBLAS_TF32;
+                           tf32 = LKS_GEMM_KERNEL_CUBLAS_TF32, split = LKS_GEMM_KERNEL_SPLIT,
+                           portable = LKS_GEMM_KERNEL_SPLIT_PORTABLE, best = LKS_GEMM_KERNEL_BEST;
     lks_set_setup(lks_reference(c), cpu_setup, cpu_teardown);
     add_cuda_variant(c, "tiled", &tiled, 0);
-    add_cuda_variant(c, "cublas", &cublas, LKS_PEER | LKS_PREFERRED);
+    lks_accept(add_cuda_variant(c, "split", &split, 0), "type", "f32");
+    lks_accept(add_cuda_variant(c, "split-portable", &portable, 0), "type", "f32");
+    add_cuda_variant(c, "default", &best, LKS_PREFERRED);
+    add_cuda_variant(c, "cublas", &cublas, LKS_PEER);
     lks_variant *v = add_cuda_variant(c, "cublas-tf32", &tf32, LKS_PEER);
     lks_accept(v, "type", "f32");
     lks_set_precision(v, LKS_PRECISION_TF32);

@@ -1,0 +1,245 @@
+/* The split product on Hopper. A block stays on its SM and takes tiles of 128 x 128 in turn. One thread feeds
+ * a ring of slices with TMA bulk copies, and two warpgroups multiply 64 rows each with wgmma.
+ *
+ * Tensor cores truncate as they accumulate. So hi hi starts from zero in each slice, and is added to a
+ * float32 total while the cross terms, too small for truncation to matter, keep the tensor cores busy. Those
+ * three accumulators fill the registers, which sets the tile. The tensor cores bound it, at the clock that
+ * the card's power limit allows. */
+#include "accel/gemm/finish.cuh"
+
+namespace split
+{
+namespace
+{
+
+constexpr int STAGES = 7, WARPGROUP = 128, THREADS = TILE_THREADS + WARPGROUP;
+constexpr int CLUSTER = 2; /* blocks, one above the other, that share each slice of b */
+
+struct Ring {
+    Slice a[STAGES], b[STAGES];
+    uint64_t full[STAGES], empty[STAGES]; /* mbarriers */
+};
+
+struct Cursor {
+    unsigned stage = 0, phase = 0;
+
+    __device__ void advance()
+    {
+        stage = stage + 1 == STAGES ? 0 : stage + 1;
+        phase ^= stage == 0;
+    }
+};
+
+__device__ void barrier_init(uint64_t *barrier, int arrivals)
+{
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(shared_address(barrier)), "r"(arrivals));
+}
+
+__device__ void barrier_wait(uint64_t *barrier, unsigned phase)
+{
+    asm volatile("{ .reg .pred done; again: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;"
+                 "@!done bra again; }" ::"r"(shared_address(barrier)),
+                 "r"(phase)
+                 : "memory");
+}
+
+__device__ void barrier_expect(uint64_t *barrier, unsigned bytes)
+{
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(barrier)),
+                 "r"(bytes)
+                 : "memory");
+}
+
+__device__ void barrier_arrive(uint64_t *barrier, unsigned block)
+{
+    asm volatile("{ .reg .b32 there; mapa.shared::cluster.u32 there, %0, %1;"
+                 "mbarrier.arrive.shared::cluster.b64 _, [there]; }" ::"r"(shared_address(barrier)),
+                 "r"(block)
+                 : "memory");
+}
+
+__device__ void cluster_sync()
+{
+    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+}
+
+__device__ void copy_here(void *to, const void *from, unsigned bytes, uint64_t *barrier)
+{
+    asm volatile(
+        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
+            shared_address(to)),
+        "l"(from), "r"(bytes), "r"(shared_address(barrier))
+        : "memory");
+}
+
+__device__ void copy_to_cluster(void *to, const void *from, unsigned bytes, uint64_t *barrier)
+{
+    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
+                 " [%0], [%1], %2, [%3], %4;" ::"r"(shared_address(to)),
+                 "l"(from), "r"(bytes), "r"(shared_address(barrier)), "h"(uint16_t((1 << CLUSTER) - 1))
+                 : "memory");
+}
+
+/* An unswizzled matrix: its start, the step to the next eight values of k, and that to the next eight lines.
+ */
+__device__ uint64_t descriptor(const uint4 *start)
+{
+    return (shared_address(start) & 0x3FFFF) >> 4 | sizeof(Octet) >> 4 << 16 | 8 * sizeof(uint4) >> 4 << 32;
+}
+
+#define EIGHT(d, i)                                                                                          \
+    "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3]), "+f"(d[i + 4]), "+f"(d[i + 5]),              \
+        "+f"(d[i + 6]), "+f"(d[i + 7])
+#define ALL_OF(d)                                                                                            \
+    EIGHT(d, 0), EIGHT(d, 8), EIGHT(d, 16), EIGHT(d, 24), EIGHT(d, 32), EIGHT(d, 40), EIGHT(d, 48),          \
+        EIGHT(d, 56)
+
+/* Starts d = a b, or d += a b, for 64 lines of a, 128 of b and 16 values of k. */
+__device__ void wgmma(float (&d)[64], const uint4 *a, const uint4 *b, bool accumulate)
+{
+    asm volatile(
+        "{ .reg .pred p; setp.ne.s32 p, %66, 0; wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {"
+        "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,%23,"
+        "%24,%25,%26,%27,%28,%29,%30,%31,%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,"
+        "%46,%47,%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
+        "}, %64, %65, p, 1, 1, 0, 0; }"
+        : ALL_OF(d)
+        : "l"(descriptor(a)), "l"(descriptor(b)), "r"(int(accumulate)));
+}
+
+__device__ void wgmma_commit()
+{
+    asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+}
+
+/* Waits for all but the last PENDING groups, after which `ready` may be read. */
+template <int PENDING>
+__device__ void wgmma_wait(float (&ready)[64])
+{
+    asm volatile("wgmma.wait_group.sync.aligned %64;" : ALL_OF(ready) : "n"(PENDING) : "memory");
+}
+
+__host__ __device__ int cluster_rows(const Product &p)
+{
+    return (p.a.panels + CLUSTER - 1) / CLUSTER;
+}
+
+/* A block may get a row beyond the last, and then only keeps its neighbour supplied with b. */
+template <class Visit>
+__device__ void each_tile(const Product &p, Visit visit)
+{
+    for (int i = blockIdx.x / CLUSTER; i < cluster_rows(p) * p.b.panels; i += gridDim.x / CLUSTER) {
+        Tile tile = tile_at(i, cluster_rows(p), p.b.panels, BAND / CLUSTER);
+        visit(Tile{tile.row * CLUSTER + int(blockIdx.x % CLUSTER), tile.column});
+    }
+}
+
+__device__ void feed(const Product &p, Ring &ring)
+{
+    Cursor at;
+    unsigned share = blockIdx.x % CLUSTER * (DEPTH / 8 / CLUSTER);
+    each_tile(p, [&](Tile tile) {
+        const Slice *a = p.a.slices + min(tile.row, p.a.panels - 1) * p.slices;
+        const Slice *b = p.b.slices + tile.column * p.slices;
+        for (int64_t s = 0; s < p.slices; s++, at.advance()) {
+            uint64_t *full = &ring.full[at.stage];
+            barrier_wait(&ring.empty[at.stage], at.phase ^ 1);
+            barrier_expect(full, 2 * sizeof(Slice));
+            copy_here(&ring.a[at.stage], a + s, sizeof(Slice), full);
+            copy_to_cluster(ring.b[at.stage].octets + share, b[s].octets + share, sizeof(Slice) / CLUSTER,
+                            full);
+        }
+    });
+}
+
+__device__ void release(Ring &ring, unsigned stage)
+{
+    if (threadIdx.x % WARPGROUP < CLUSTER)
+        barrier_arrive(&ring.empty[stage], threadIdx.x % WARPGROUP);
+}
+
+__device__ void multiply(const Product &p, Ring &ring)
+{
+    Cursor at;
+    int top = __shfl_sync(~0U, threadIdx.x / WARPGROUP, 0) * 64; /* so known to be the same across a warp */
+    each_tile(p, [&](Tile tile) {
+        float total[1][64] = {}, high[64] = {}, cross[64] = {};
+        unsigned previous = 0;
+        for (int64_t s = 0; s < p.slices; s++, at.advance()) {
+            const Octet *a = ring.a[at.stage].octets, *b = ring.b[at.stage].octets;
+            barrier_wait(&ring.full[at.stage], at.phase);
+            asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+#pragma unroll
+            for (int i = 0; i < DEPTH / 8; i += 2)
+                wgmma(high, a[i].hi + top, b[i].hi, i > 0);
+            wgmma_commit();
+#pragma unroll
+            for (int i = 0; i < DEPTH / 8; i += 2) {
+                wgmma(cross, a[i].hi + top, b[i].lo, true);
+                wgmma(cross, a[i].lo + top, b[i].hi, true);
+            }
+            wgmma_commit();
+            wgmma_wait<1>(high); /* which also ends the previous slice's cross terms */
+            if (s > 0)
+                release(ring, previous);
+            previous = at.stage;
+#pragma unroll
+            for (int i = 0; i < 64; i++)
+                total[0][i] += high[i];
+        }
+        wgmma_wait<0>(cross);
+        release(ring, previous);
+#pragma unroll
+        for (int i = 0; i < 64; i++)
+            total[0][i] += cross[i] * (1 / LO_SCALE);
+        if (tile.row < p.a.panels)
+            finish_tile(p, tile, threadIdx.x / 32 * 16, 0, total);
+    });
+}
+
+__global__ void __cluster_dims__(CLUSTER) __launch_bounds__(THREADS, 1) gemm_split_hopper(Product p)
+{
+    extern __shared__ __align__(128) unsigned char memory[];
+    Ring &ring = *reinterpret_cast<Ring *>(memory);
+    if (threadIdx.x < STAGES) {
+        barrier_init(&ring.full[threadIdx.x], 1);
+        barrier_init(&ring.empty[threadIdx.x], CLUSTER * TILE_THREADS / WARPGROUP);
+        asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+    }
+    cluster_sync();
+    if (threadIdx.x >= TILE_THREADS) {
+        asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
+        if (threadIdx.x == TILE_THREADS)
+            feed(p, ring);
+    } else {
+        asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
+        multiply(p, ring);
+    }
+    cluster_sync(); /* a block must outlive its neighbour's arrivals */
+}
+
+lks_status prepare(int *blocks)
+{
+    CUDA_TRY(
+        cudaFuncSetAttribute(gemm_split_hopper, cudaFuncAttributeMaxDynamicSharedMemorySize, sizeof(Ring)),
+        "making a plan");
+    cudaLaunchConfig_t config = {dim3(CLUSTER), dim3(THREADS), sizeof(Ring), nullptr, nullptr, 0};
+    CUDA_TRY(cudaOccupancyMaxActiveClusters(blocks, gemm_split_hopper, &config), "making a plan");
+    *blocks *= CLUSTER;
+    return success();
+}
+
+void launch(const Product &p, int blocks, cudaStream_t stream)
+{
+    blocks = min(blocks, cluster_rows(p) * CLUSTER * p.b.panels);
+    gemm_split_hopper<<<blocks, THREADS, sizeof(Ring), stream>>>(p);
+}
+
+} // namespace
+
+Multiplier hopper_multiplier()
+{
+    return {prepare, launch};
+}
+
+} // namespace split

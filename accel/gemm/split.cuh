@@ -1,0 +1,80 @@
+/* A float32 product from half-precision tensor cores, in three launches:
+ *
+ *   pack.cu      scales each line (a row of op(a), a column of op(b)) by a power of two, and splits each
+ *                value as hi + lo / 2048 in half precision;
+ *   hopper.cu or portable.cu
+ *                forms hi hi + (hi lo + lo hi) / 2048, and writes the tiles that finish.cuh can vouch for;
+ *   unsplit.cu   computes the other tiles in plain float32. As a rule there are none. */
+#ifndef ACCEL_GEMM_SPLIT_CUH
+#define ACCEL_GEMM_SPLIT_CUH
+
+#include "accel/runtime/cuda_status.cuh"
+
+namespace split
+{
+
+constexpr int TILE = 128;         /* lines in a panel; a tile of out is a panel of a times a panel of b */
+constexpr int TILE_THREADS = 256; /* the threads that hold a tile */
+constexpr int DEPTH = 32;         /* values of k in a slice of a panel */
+constexpr float LO_SCALE = 2048;
+
+/* Eight values of k for every line of a panel. Eight lines of `hi` or `lo` are the 128 contiguous bytes that
+ * both wgmma and ldmatrix read without bank conflicts, so a slice goes to shared memory in one flat copy. */
+struct Octet {
+    uint4 hi[TILE], lo[TILE];
+};
+
+struct Slice {
+    Octet octets[DEPTH / 8];
+};
+
+struct alignas(8) Line {
+    int exponent; /* undoes the scaling */
+    float floor;  /* a scaled sum is sound if its magnitude is at least its row's floor plus its column's */
+};
+
+struct Operand {
+    const float *data; /* value l of line i is data[i * line_step + l * k_step] */
+    int64_t count, line_step, k_step;
+    int panels;
+    Line *lines;   /* [panels * TILE] */
+    Slice *slices; /* [panels][Product::slices], padded with zeros */
+};
+
+struct Product {
+    Operand a, b;
+    int64_t k, slices;
+    float alpha, beta;
+    const float *c;
+    float *out;
+    int64_t ldc, ldout;
+    bool *unsound; /* [a.panels][b.panels]: the tiles left to unsplit.cu. If null, all of them are */
+};
+
+struct Tile {
+    int row, column;
+};
+
+constexpr int BAND = 16;
+
+/* Tiles go down bands of a few rows, so that those in flight share their panels in L2. */
+__device__ inline Tile tile_at(int index, int rows, int columns, int band)
+{
+    int top = index / columns / band * band, height = min(band, rows - top), within = index - top * columns;
+    return {top + within % height, within / height};
+}
+
+void pack(const Product &p, cudaStream_t stream);
+void multiply_unsplit(const Product &p, cudaStream_t stream);
+
+/* `prepare` readies a kernel on the current device, and gives the most blocks that it should be run with. */
+struct Multiplier {
+    lks_status (*prepare)(int *blocks);
+    void (*launch)(const Product &p, int blocks, cudaStream_t stream);
+};
+Multiplier hopper_multiplier();
+Multiplier portable_multiplier();
+
+} // namespace split
+
+#endif
