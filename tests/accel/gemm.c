@@ -1,0 +1,205 @@
+#include "tests/support/gemm.h"
+
+#include "common/device.h"
+#include "fixtures/random.h"
+#include "tests/support/support.h"
+
+#include <float.h>
+#include <math.h>
+
+static const lks_gemm_kernel splits[] = {LKS_GEMM_KERNEL_SPLIT, LKS_GEMM_KERNEL_SPLIT_PORTABLE};
+
+static gpu_facts need_capability(int major)
+{
+    gpu_facts facts;
+    need_gpu();
+    ASSERT_OK(describe_gpu(&facts));
+    if (facts.major < major)
+        cr_skip_test("%s is older than sm_%d0", facts.name, major);
+    return facts;
+}
+
+static gemm_trial float_trial(lks_gemm_kernel kernel, int64_t m, int64_t n, int64_t k, double beta, double lo)
+{
+    return gemm_trial_of(
+        (lks_gemm_options){
+            .m = m, .n = n, .k = k, .alpha = 1, .beta = beta, .type = LKS_F32, .kernel = kernel},
+        lo);
+}
+
+static double run_and_check(gemm_trial *t)
+{
+    gemm_run(t, true);
+    return gemm_assert_right(t);
+}
+
+/* Multiplies each element by a power of two within 2^+-reach: its own, its row's or its column's. */
+typedef enum { BY_ELEMENT, BY_ROW, BY_COLUMN } scaling;
+
+static void scale_badly(array *a, scaling by, double reach)
+{
+    float *x = a->data;
+    for (int64_t i = 0, columns = a->shape.extent[1]; i < array_scalars(a); i++) {
+        int64_t group = by == BY_ROW ? i / columns : by == BY_COLUMN ? i % columns : i;
+        x[i] = ldexpf(x[i], (int)lrint(reach * (2 * random_unit(by, group) - 1)));
+    }
+}
+
+static void scale_all(array *a, int exponent)
+{
+    float *x = a->data;
+    for (int64_t i = 0; i < array_scalars(a); i++)
+        x[i] = ldexpf(x[i], exponent);
+}
+
+static void assert_kernel(lks_type type, lks_gemm_kernel kernel)
+{
+    gemm_assert_worked_example(type, kernel, true);
+    gemm_assert_every_form(type, kernel, true);
+}
+
+Test(gpu_gemm, cublas_and_tiled_match_the_oracle_in_every_form)
+{
+    need_gpu();
+    assert_kernel(LKS_F32, LKS_GEMM_KERNEL_BEST);
+    assert_kernel(LKS_F64, LKS_GEMM_KERNEL_CUBLAS);
+    assert_kernel(LKS_F32, LKS_GEMM_KERNEL_CUBLAS_TF32);
+    assert_kernel(LKS_F32, LKS_GEMM_KERNEL_TILED);
+    assert_kernel(LKS_F64, LKS_GEMM_KERNEL_TILED);
+}
+
+Test(gpu_gemm, split_matches_the_oracle_in_every_form)
+{
+    gpu_facts facts = need_capability(8);
+    for (const lks_gemm_kernel *kernel = splits; kernel < splits + COUNT_OF(splits); kernel++) {
+        assert_kernel(LKS_F32, *kernel);
+        /* More tiles than SMs, in an odd number of rows that ends in part of a band. */
+        gemm_trial t = float_trial(*kernel, 2100, 128 * (facts.multiprocessors / 17) + 2, 70, 0, -1);
+        run_and_check(&t);
+    }
+}
+
+Test(gpu_gemm, split_is_as_accurate_as_float_arithmetic)
+{
+    need_capability(8);
+    for (int data = 0; data < 4; data++) {
+        gemm_trial t = float_trial(LKS_GEMM_KERNEL_TILED, 64, 64, 2048, 0, data == 1 ? 0 : -1);
+        if (data >= 2) {
+            scale_badly(&t.a, data == 2 ? BY_ROW : BY_ELEMENT, data == 2 ? 50 : 10);
+            scale_badly(&t.b, data == 2 ? BY_COLUMN : BY_ELEMENT, data == 2 ? 50 : 10);
+        }
+        double plain = run_and_check(&t);
+        for (const lks_gemm_kernel *kernel = splits; kernel < splits + COUNT_OF(splits); kernel++) {
+            t.options.kernel = *kernel;
+            double split = run_and_check(&t);
+            /* Strictly less: a split that left its tiles to plain float32 would tie. */
+            cr_assert(split < plain, "kernel %d, data %d: %g against %g", *kernel, data, split, plain);
+        }
+    }
+}
+
+/* Three tiles meet a special value and three do not, with c as out. */
+static void assert_infinities_and_nans(lks_gemm_kernel kernel)
+{
+    gemm_trial t = float_trial(kernel, 200, 260, 80, 0.5, -1);
+    t.in_place = true;
+    gemm_set_a(&t, 3, 5, INFINITY);
+    gemm_set_b(&t, 5, 7, 0);
+    gemm_set_a(&t, 4, 79, NAN);
+    gemm_set_a(&t, 5, 0, -INFINITY);
+    gemm_set_a(&t, 5, 70, INFINITY);
+    run_and_check(&t);
+    t = float_trial(kernel, 200, 260, 80, 0, -1);
+    gemm_set_b(&t, 40, 259, -INFINITY);
+    for (int l = 0; l < 80; l++)
+        gemm_set_a(&t, 150, l, 0);
+    run_and_check(&t);
+
+    t = float_trial(kernel, 9, 9, 80, 0.5, -1);
+    t.options.alpha = 0;
+    gemm_set_a(&t, 0, 0, NAN);
+    gemm_run(&t, true);
+    cr_assert(array_at(&t.out, 0) == array_at(&t.c, 0) / 2, "a was read though alpha is 0");
+}
+
+static void assert_ends_of_the_range(lks_gemm_kernel kernel)
+{
+    static const struct {
+        int a, b, alpha;
+    } exponents[] = {{-127, 120, 0}, {120, -140, 0},  {127, -10, 0},
+                     {-60, -60, 0},  {-50, -50, 120}, {55, 55, -120}};
+    for (size_t i = 0; i < COUNT_OF(exponents); i++) {
+        gemm_trial t = float_trial(kernel, 20, 20, 100, 0, -1);
+        t.options.alpha = ldexp(1, exponents[i].alpha);
+        scale_all(&t.a, exponents[i].a);
+        scale_all(&t.b, exponents[i].b);
+        cr_assert(run_and_check(&t) < 1e-6, "exponents %zu", i); /* the bound's underflow term is generous */
+    }
+    gemm_trial t = float_trial(kernel, 1, 2, 64, 0, 0.5);
+    gemm_set_a(&t, 0, 0, FLT_MAX);
+    gemm_set_b(&t, 0, 0, -2);
+    gemm_set_b(&t, 0, 1, 0.25);
+    gemm_run(&t, true);
+    cr_assert(array_at(&t.out, 0) == -INFINITY && fabsl(array_at(&t.out, 1) / (FLT_MAX / 4) - 1) < 1e-6);
+}
+
+/* Each line's largest value meets a zero, so that the whole sum comes from values 2^gap times smaller. */
+static void assert_wide_lines(lks_gemm_kernel kernel)
+{
+    for (int gap = 10; gap <= 60; gap += 2) {
+        gemm_trial t = float_trial(kernel, 8, 8, 64, 0, 0.5);
+        for (int i = 0; i < 8; i++) {
+            gemm_set_a(&t, i, 0, ldexp(1, gap));
+            gemm_set_b(&t, 0, i, 0);
+            gemm_set_a(&t, i, 1, 0);
+            gemm_set_b(&t, 1, i, gap % 4 ? 1 : ldexp(1, gap));
+        }
+        run_and_check(&t);
+    }
+    for (int reach = 15; reach <= 60; reach += 15) {
+        gemm_trial t = float_trial(kernel, 130, 40, 64, 0, -1);
+        scale_badly(&t.a, BY_ELEMENT, reach);
+        scale_badly(&t.b, BY_ROW, reach);
+        run_and_check(&t);
+    }
+}
+
+Test(gpu_gemm, split_is_right_on_values_that_half_precision_cannot_hold)
+{
+    need_capability(8);
+    for (const lks_gemm_kernel *kernel = splits; kernel < splits + COUNT_OF(splits); kernel++) {
+        assert_infinities_and_nans(*kernel);
+        assert_ends_of_the_range(*kernel);
+        assert_wide_lines(*kernel);
+    }
+}
+
+/* The kernels round differently, so the bits tell which one ran. */
+static bool default_is(lks_gemm_kernel kernel, int64_t m, int64_t n, int64_t k)
+{
+    gemm_trial best = float_trial(LKS_GEMM_KERNEL_BEST, m, n, k, 0, -1),
+               named = float_trial(kernel, m, n, k, 0, -1);
+    gemm_run(&best, true);
+    gemm_run(&named, true);
+    return arrays_identical(&best.out, &named.out);
+}
+
+Test(gpu_gemm, the_default_plan_splits_only_large_products_on_hopper)
+{
+    bool hopper = need_capability(8).major == 9;
+    cr_assert(default_is(hopper ? LKS_GEMM_KERNEL_SPLIT : LKS_GEMM_KERNEL_CUBLAS, 1024, 1024, 1024));
+    cr_assert(default_is(LKS_GEMM_KERNEL_CUBLAS, 128, 128, 128));
+    cr_assert(default_is(LKS_GEMM_KERNEL_CUBLAS, 4096, 1, 512));
+    cr_assert(default_is(LKS_GEMM_KERNEL_CUBLAS, 32, 32, 16384));
+
+    lks_gemm_options o = {sizeof o, 1 << 16, 1 << 16, 1 << 24, 1, 0, LKS_F32, 0, 0, LKS_GEMM_KERNEL_SPLIT};
+    lks_gemm_cuda *plan;
+    ASSERT_FAILS(lks_gemm_cuda_create(&o, &plan), LKS_ERROR_MEMORY, "memory");
+    o.kernel = LKS_GEMM_KERNEL_BEST; /* with no room to split, it is still cuBLAS's to try */
+    ASSERT_OK(lks_gemm_cuda_create(&o, &plan));
+    ASSERT_FAILS(lks_gemm_cuda_run(plan, NULL, 0, NULL, 0, NULL, 0, NULL, 0, NULL), LKS_ERROR_ARGUMENT,
+                 "a is NULL");
+    lks_gemm_cuda_destroy(plan);
+    o.k = 0;
+    ASSERT_FAILS(lks_gemm_cuda_create(&o, &plan), LKS_ERROR_ARGUMENT, "at least 1");
+}
