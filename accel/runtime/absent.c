@@ -12,11 +12,13 @@ const device *cuda_device(void)
 
 lks_status describe_gpu(gpu_facts *facts)
 {
+    (void)facts;
     return cuda_is_absent();
 }
 
 static lks_status select_device(int ordinal)
 {
+    (void)ordinal;
     return cuda_is_absent();
 }
 
@@ -28,6 +30,7 @@ const queues *cuda_queues(void)
 
 lks_status activity_start(void (*hear)(const activity *))
 {
+    (void)hear;
     return cuda_is_absent();
 }
 
@@ -38,21 +41,25 @@ int64_t activity_stop(void)
 
 bool read_gpu_clocks(gpu_clocks *clocks)
 {
+    (void)clocks;
     return false;
 }
 
 lks_status probe_gpu_rates(gpu_rates *rates)
 {
+    (void)rates;
     return cuda_is_absent();
 }
 
 lks_status probe_gpu_links(size_t bytes, link_rates *rates)
 {
+    (void)bytes, (void)rates;
     return cuda_is_absent();
 }
 
 lks_status probe_gpu_launches(int threads, launch_costs *costs)
 {
+    (void)threads, (void)costs;
     return cuda_is_absent();
 }
 
