@@ -34,7 +34,8 @@ static int sweep(const arguments *a, pool *p, const char *path)
                **next = words;
     *next++ = keep(p, must_have(realpath("/proc/self/exe", NULL)));
     *next++ = "sweep";
-    *next++ = kept_text(p, "-o=%s", path);
+    *next++ = "-o";
+    *next++ = path;
     for (const option *o = sweep_options; o->name; o++)
         if (option_text(a, o->name))
             *next++ = o->value ? kept_text(p, "%s=%s", o->name, option_text(a, o->name)) : o->name;

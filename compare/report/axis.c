@@ -102,6 +102,8 @@ static char *log_ticks(const axis *a, double *range, int most)
     for (int step = first; step <= last; step++)
         if (step % stride == 0 && round_number(step) >= range[0])
             add_tick(&ticks, a, round_number(step));
+    range[0] /= 1.001; /* or gnuplot's rounding drops the ticks at the ends */
+    range[1] *= 1.001;
     return ticks;
 }
 

@@ -40,6 +40,14 @@ void spread_of(const entry *e, double *low, double *high)
     free(times);
 }
 
+/* A crash or an unwritten element has no share, and the shares of the problems that passed would mislead. */
+const char *worst_error_text(pool *p, const contender *c, double worst)
+{
+    return c->wrong && !(worst > 1) ? "-"
+           : worst == 0             ? "exact"
+                                    : kept_text(p, "%s", percent_figure(worst).text);
+}
+
 const char *tuning_of(pool *p, const entry *e)
 {
     return keep(p, params_as_text(json_object_get(e->result, "tuning"), NULL));

@@ -108,10 +108,11 @@ static void add_error_rows(chart *c, const study *s, entries list)
         if (isnan(worst))
             continue;
         inexact = inexact || worst > 0;
-        chart_add_row(c, by->label, worst > 0 ? kept_figure(c, percent_figure(worst)) : "exact");
+        chart_add_row(c, by->label, worst_error_text(c->pool, by, worst));
         EACH_ENTRY (e, list)
             if (e->by == by)
-                chart_add(c, (point){series_for(by), error_share(e), .about = e->problem});
+                chart_add(c, (point){series_for(by), error_share(e), .ringed = result_is_wrong(e->result),
+                                     .about = e->problem});
     }
     c->point_count = inexact ? c->point_count : 0;
 }
@@ -120,7 +121,7 @@ void show_checked_errors(report *r, const study *s)
 {
     section checked = {.fixed = ""};
     chart c = rows_chart(r, s, &checked, "error", "error as a share of its bound", error_axis);
-    c.remark = "A dot for each problem checked. Beyond the line is wrong.";
+    c.remark = "A dot for each problem checked. A ring marks a failure.";
     add_error_rows(&c, s, s->untimed);
     show_chart(r, &c);
 }
@@ -176,8 +177,8 @@ static void show_speed_against_error(report *r, const study *s, entries problem)
                .subtitle = problem.at->problem,
                .remark = "Best is at the top left.",
                .x = {"relative_l2", "relative L2 error", plain_figure, SCALE_LOG, 0, 0},
-               .y = {.column = by_flops ? "flops_per_second" : "calls_per_second",
-                     .show = by_flops ? flops_figure : rate_figure}};
+               .y = {.column = by_flops ? "flops_per_second" : "bytes_per_second",
+                     .show = by_flops ? flops_figure : bandwidth_figure}};
     double least = INFINITY;
     bool exact = false;
     EACH_ENTRY (e, problem) {
@@ -188,7 +189,7 @@ static void show_speed_against_error(report *r, const study *s, entries problem)
     c.x.least = exact ? pow(10, floor(log10(least)) - 1) : 0;
     EACH_ENTRY (e, problem) {
         point p = {series_for(e->by), get_number(json_object_get(e->result, "error"), "relative_l2"),
-                   by_flops ? flop_rate(e) : 1 / seconds_of(e), .about = e->problem};
+                   by_flops ? flop_rate(e) : byte_rate(e), .about = e->problem};
         p.series.no_line = true;
         if (e->chosen && isfinite(least))
             chart_add(&c, p);

@@ -72,6 +72,8 @@ double flop_rate(const entry *e);
 double byte_rate(const entry *e);
 /* The 10th and 90th percentiles of an entry's samples. */
 void spread_of(const entry *e, double *low, double *high);
+/* Of a contender's greatest error share. */
+const char *worst_error_text(pool *p, const contender *c, double worst);
 /* "block=256", or "". */
 const char *tuning_of(pool *p, const entry *e);
 

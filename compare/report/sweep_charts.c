@@ -58,16 +58,21 @@ static bool show_metric(report *r, const study *s, const section *sweep, metric 
 /* Failures are drawn too, and of several tuning values the worst. */
 static void show_errors(report *r, const study *s, const section *sweep)
 {
-    metric m = {
-        "error",  "error as a share of its bound", "Above the line is wrong.", error_axis, error_share,
-        NO_SPREAD};
+    metric m = {"error",
+                "error as a share of its bound",
+                "The line is the bound. A ring marks a failure.",
+                error_axis,
+                error_share,
+                NO_SPREAD};
     chart c = against_size(r, s, sweep, &m);
     bool inexact = false;
     for (entries rest = sweep->entries, problem; (problem = next_problem(&rest)).count;)
         for (const entry *e = problem.at, *end = e + problem.count; e < end;) {
             point p = point_of(sweep, e, &m);
-            for (const contender *by = e->by; e < end && e->by == by; e++)
+            for (const contender *by = e->by; e < end && e->by == by; e++) {
                 p.y = fmax(p.y, error_share(e));
+                p.ringed = p.ringed || result_is_wrong(e->result);
+            }
             inexact = inexact || p.y > 0;
             chart_add(&c, p);
         }

@@ -115,7 +115,7 @@ static void write_row(report *r, const study *s, const contender *c)
         {"passed", c->wrong    ? kept_text(&r->pool, "%d of %d", c->passed, c->passed + c->wrong)
                    : c->passed ? kept_text(&r->pool, "%d", c->passed)
                                : "-"},
-        {"error", worst == 0 ? "exact" : kept_text(&r->pool, "%s", percent_figure(worst).text)},
+        {"error", worst_error_text(&r->pool, c, worst)},
         {"speed-up", kept_text(&r->pool, "%s", times_figure(gains[0]).text)},
         {"with transfers", kept_text(&r->pool, "%s", times_figure(gains[1]).text)}};
     for (size_t i = 0; i < COUNT_OF(cells); i++)

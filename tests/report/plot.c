@@ -35,7 +35,7 @@ Test(plot, a_sweep_gives_speed_ups_by_wall_time_and_both_crossovers)
     assert_has(chart_file("c-1-time.csv"), "\n1,4,4e-06,3.9968e-06,4.0032e-06,0,\"reference\"");
     assert_has(chart_file("c-1-throughput.csv"), "\n2,4,400000000,");
     assert_has(chart_file("c-1-error.csv"), "\n2,4096,0.25,");
-    assert_has(chart_file("c-1-speed-against-error.csv"), "\n2,1e-05,100000,");
+    assert_has(chart_file("c-1-speed-against-error.csv"), "\n2,1e-05,4.096e+11,");
 }
 
 Test(plot, a_win_that_is_lost_again_is_no_crossover)
@@ -102,6 +102,7 @@ Test(plot, a_variant_that_fails_a_check_has_its_finding_and_no_speed_up)
     assert_has(page, "the tail is lost");
     assert_has(page, "<code>lockstep check c n=1</code>");
     assert_lacks(page, "×</td>");
+    assert_lacks(page, "data-name=\"error\">25%");
     shell_exits(1, "ls $SCRATCH/out/charts | grep speed-up");
 }
 
