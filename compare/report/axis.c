@@ -1,5 +1,7 @@
 #include "compare/report/axis.h"
 
+#include "compare/results/samples.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -137,15 +139,9 @@ static char *size_ticks(const axis *a, const double *values, int count, bool log
     return ticks;
 }
 
-static int ascending(const void *a, const void *b)
+void axis_write(FILE *out, char name, const axis *a, const double *values, int count, int most_ticks)
 {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-void axis_write(FILE *out, char name, const axis *a, double *values, int count, int most_ticks)
-{
-    qsort(values, count, sizeof *values, ascending);
-    double range[] = {values[0], values[count - 1]};
+    double range[] = {quantile(values, count, 0), quantile(values, count, 1)};
     for (int end = 0; end < 2; end++) {
         range[end] = a->least ? fmax(range[end], a->least) : range[end];
         range[end] = !a->rule ? range[end] : end ? fmax(range[end], a->rule) : fmin(range[end], a->rule);

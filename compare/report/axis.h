@@ -20,8 +20,8 @@ typedef struct {
 } axis;
 
 bool axis_can_show(const axis *a, double value);
-/* Writes gnuplot's settings for the axis `name`, 'x' or 'y', to hold some values, which are sorted here. */
-void axis_write(FILE *out, char name, const axis *a, double *values, int count, int most_ticks);
+/* Writes gnuplot's settings for the axis `name`, 'x' or 'y', to hold some values. Sizes must ascend. */
+void axis_write(FILE *out, char name, const axis *a, const double *values, int count, int most_ticks);
 
 /* "-" for what is not finite. */
 figure times_figure(double ratio);   /* "12.5×" */

@@ -138,8 +138,10 @@ lks_status write_report(json_t *runs, const char *folder, bool all_charts)
     report r = {.runs = runs, .body = must_have(open_memstream(&body, &size))};
     r.folder = kept_text(&r.pool, "%s/charts", folder);
     r.status = make_directories(r.folder);
-    for (size_t i = 0; i < json_array_size(runs); i++)
+    for (size_t i = 0; i < json_array_size(runs); i++) {
         add_stream_verdicts(json_array_get(runs, i));
+        lend_ceilings(&r, json_array_get(runs, i));
+    }
     open_studies(&r);
     write_header(&r);
     write_verdicts(&r);

@@ -61,6 +61,8 @@ void show_checked_errors(report *r, const study *s);
 extern const axis roofline_axis;
 double roofline_share(const entry *e);
 bool is_above_ceiling(const entry *e);
+/* A run from before its machine was probed takes the ceilings of a probe that is plotted with it. */
+void lend_ceilings(report *r, json_t *run);
 /* For a case that declares its FLOPs. */
 void show_roofline(report *r, const study *s, const section *timed);
 

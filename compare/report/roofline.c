@@ -1,6 +1,8 @@
 /* Results against the machine's ceilings. */
 #include "compare/report/report.h"
 
+#include "compare/results/review.h"
+
 #include <math.h>
 
 const axis roofline_axis = {
@@ -67,6 +69,21 @@ void show_roofline(report *r, const study *s, const section *timed)
         if (is_under_a_roof(&c, e))
             add_roof(&c, e, least / 2, most * 2);
     show_chart(r, &c);
+}
+
+void lend_ceilings(report *r, json_t *run)
+{
+    const json_t *ceilings = NULL;
+    json_t *other, *result;
+    size_t i;
+    json_array_foreach (r->runs, i, other)
+        if (run_ceilings(other) &&
+            text_is(keep(&r->pool, run_machine(run)), keep(&r->pool, run_machine(other))))
+            ceilings = run_ceilings(other);
+    json_array_foreach (ceilings && !run_ceilings(run) ? run_records(run, "result") : NULL, i, result) {
+        json_object_del(result, "cautions"); /* they are found again */
+        review_result(result, ceilings);
+    }
 }
 
 bool is_above_ceiling(const entry *e)

@@ -1,6 +1,8 @@
 /* Where the time goes: what `lockstep trace` and `lockstep stream` recorded. */
 #include "compare/report/report.h"
 
+#include "compare/trace/analysis.h"
+
 #include <math.h>
 
 enum { MOST_BARS = 12 };
@@ -38,22 +40,36 @@ static void add_summary(chart *c, const json_t *list, const char *field, series 
     }
 }
 
-static void write_trace(report *r, const json_t *trace)
+static void write_trace_findings(report *r, const json_t *findings)
 {
-    const json_t *summary = json_object_get(trace, "summary"), *findings = json_object_get(trace, "findings");
-    bool on_gpu = field_is(trace, "backend", "cuda");
-    chart work = open_record(r, trace, "A trace of");
-    work.no_key = true;
-    chart stages = work;
-    html(r->body, json_array_size(findings) ? "<ol class=\"trace\">\n"
-                                            : "<p>The trace found nothing amiss.</p><ol hidden>");
+    if (!json_array_size(findings)) {
+        html(r->body, "<p>The trace found nothing amiss.</p>\n");
+        return;
+    }
+    html(r->body, "<ol>\n");
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const json_t *finding = json_array_get(findings, i);
         double lost = get_number(finding, "lost_seconds");
-        html(r->body, lost > 0 ? "<li>%s <b>%s lost</b></li>\n" : "<li>%s</li>\n", get_text(finding, "text"),
-             seconds_figure(lost).text);
+        html(r->body, lost > 0 ? "<li>%s (<b>%s lost</b>)</li>\n" : "<li>%s</li>\n",
+             get_text(finding, "text"), seconds_figure(lost).text);
     }
-    html(r->body, "</ol>\n<div class=\"charts\">");
+    html(r->body, "</ol>\n");
+}
+
+static void write_trace(report *r, json_t *trace)
+{
+    chart work = open_record(r, trace, "A trace of");
+    lks_status analysed = json_object_get(trace, "summary") ? success() : trace_analyse(trace);
+    if (analysed.code) {
+        html(r->body, "<p class=\"notice\">%s</p>\n", analysed.message);
+        return;
+    }
+    const json_t *summary = json_object_get(trace, "summary");
+    bool on_gpu = field_is(trace, "backend", "cuda");
+    work.no_key = true;
+    chart stages = work;
+    write_trace_findings(r, json_object_get(trace, "findings"));
+    html(r->body, "<div class=\"charts\">");
     name_chart(&work, trace, "trace-work", "kernels and copies");
     add_summary(&work, json_object_get(summary, "work"), "seconds",
                 (series){.name = "on the device", .colour = 1});
@@ -68,7 +84,7 @@ static void write_trace(report *r, const json_t *trace)
 static void write_stream(report *r, const json_t *stream)
 {
     json_t *modes = json_object_get(stream, "modes"), *mode;
-    double first = get_number(json_object_iter_value(json_object_iter(modes)), "seconds"),
+    double first = get_number(json_object_get(modes, "pageable"), "seconds"),
            predicted = get_number(stream, "predicted_gain");
     chart c = open_record(r, stream, "Streaming through");
     name_chart(&c, stream, "stream", "time of each item");
@@ -77,7 +93,7 @@ static void write_stream(report *r, const json_t *stream)
     if (predicted > 0)
         html(r->body, "<p>Gain from overlap: <b>%s</b> predicted, <b>%s</b> measured.</p>\n",
              times_figure(predicted).text, times_figure(get_number(stream, "measured_gain")).text);
-    html(r->body, "<p>%s</p>\n<div class=\"charts\">", get_text(stream, "finding"));
+    html(r->body, "<p class=\"faint\">%s</p>\n<div class=\"charts\">", get_text(stream, "finding"));
     const char *name;
     json_object_foreach (modes, name, mode) {
         double seconds = field_is(mode, "verdict", "pass") ? get_number(mode, "seconds") : NAN;

@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-static void write_headline(report *r)
+/* Returns the number of variants. */
+static int write_headline(report *r)
 {
     int wrong = 0, passed = 0, skipped = 0;
     for (const study *s = r->studies; s < r->studies + r->study_count; s++)
@@ -27,6 +28,7 @@ static void write_headline(report *r)
          : passed ? "pass"
                   : "skip",
          (char *)keep(&r->pool, text));
+    return wrong + passed + skipped;
 }
 
 static void add_notices(report *r, json_t *notices, const json_t *run, const char *where)
@@ -134,14 +136,16 @@ static bool has_wrong(const study *s)
 
 void write_verdicts(report *r)
 {
-    write_headline(r);
+    int variants = write_headline(r);
     write_notices(r);
+    if (!variants)
+        return;
     html(r->body, "<section id=\"verdicts\">\n");
     html_table(r->body, "Variant|Verdict|>Problems passed|>Worst error, of its bound|>Best speed‑up|>Best "
                         "with transfers|Remark");
     for (int wrong = 1; wrong >= 0; wrong--)
         for (const study *s = r->studies; s < r->studies + r->study_count; s++) {
-            if (has_wrong(s) != wrong)
+            if (has_wrong(s) != wrong || !s->contender_count)
                 continue;
             html(r->body, "<tbody><tr><th colspan=\"7\"><a href=\"#case-%d\">%s</a></th></tr>\n",
                  (int)(s - r->studies) + 1, s->name);

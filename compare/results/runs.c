@@ -122,5 +122,7 @@ char *run_machine(const json_t *run)
     const json_t *about = json_object_get(run, "about");
     const char *cpu = get_text(json_object_get(about, "cpu"), "name"),
                *gpu = get_text(json_object_get(about, "gpu"), "name");
+    if (!*cpu && !*gpu)
+        return text_of("an unknown machine");
     return text_of("%s with %s", *cpu ? cpu : "an unnamed CPU", *gpu ? gpu : "no GPU");
 }

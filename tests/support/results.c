@@ -44,3 +44,23 @@ void add_time(const char *file, const char *variant, int n, double seconds, cons
     text_add(&fields, "%s", more);
     add_result(file, variant, n, "pass", until_the_end(fields));
 }
+
+const char *plot_page(const char *words)
+{
+    shell_exits(0, "cd $SCRATCH && lockstep plot %s -o out", words);
+    return read_whole(scratch_path("out/index.html"));
+}
+
+const char *chart_file(const char *name)
+{
+    return read_whole(scratch_path(until_the_end(text_of("out/charts/%s", name))));
+}
+
+void add_sweep(const char *file, const char *gpu)
+{
+    add_run(file, gpu, "");
+    for (int n = 4096; n >= 4; n /= 4) {
+        add_time(file, "reference", n, n * 1e-6, ",'error':{'share':0.01,'relative_l2':1e-7}");
+        add_time(file, "fast", n, 1e-5, ",'error':{'share':0.25,'relative_l2':1e-5}");
+    }
+}

@@ -12,5 +12,11 @@ void add_run(const char *file, const char *gpu, const char *more);
 void add_result(const char *file, const char *variant, int n, const char *verdict, const char *more);
 /* A point on case c's sweep along n. A GPU's wall time is 10 us more, and its transfers take 1 ms. */
 void add_time(const char *file, const char *variant, int n, double seconds, const char *more);
+/* A run in which the reference takes n us, and `fast` 10 us, for n = 4, 16, ... 4096. */
+void add_sweep(const char *file, const char *gpu);
+
+/* Plots into the folder `out`, and returns the page. */
+const char *plot_page(const char *words);
+const char *chart_file(const char *name);
 
 #endif
