@@ -1,6 +1,7 @@
 /* One problem, one result: also when the worker crashes, exits or hangs. */
 #include "compare/driver/campaign.h"
 
+#include "common/system.h"
 #include "compare/results/finding.h"
 
 #include <stdlib.h>
@@ -75,13 +76,22 @@ static json_t *finding_of_death(const answer *a, const char *who)
     return finding;
 }
 
-static void record_death(json_t *result, const job *j, const answer *a, bool flush)
+/* A call that began in the last part of the time has not hung: the problem's calls are merely too slow
+ * together. */
+static bool is_merely_slow(const answer *a, const json_t *request, double timeout)
+{
+    return a->kind == TIMED_OUT && get_flag(request, "may_be_slow") &&
+           clock_seconds() - a->heard < timeout * 0.75;
+}
+
+static void record_death(json_t *result, const job *j, const answer *a, bool flush, bool slow)
 {
     const json_t *suspicion = json_object_get(a->events, "announce");
     bool in_reference = field_is(suspicion, "phase", "reference");
     json_t *finding =
         finding_of_death(a, in_reference || target_is_reference(j->target) ? "the reference" : "the variant");
-    bool own = a->status.code != LKS_ERROR_MEMORY && (!in_reference || target_is_reference(j->target));
+    bool own =
+        !slow && a->status.code != LKS_ERROR_MEMORY && (!in_reference || target_is_reference(j->target));
     put(result, "verdict", json_string(!own ? "skip" : a->kind == TIMED_OUT ? "timeout" : "crash"));
     put(result, "reason", own ? finding_reason(finding) : json_text("%s", get_text(finding, "what")));
     if (own)
@@ -102,13 +112,13 @@ json_t *attempt(campaign *c, const job *j, const json_t *params, json_t *extras,
         json_object_set(request, "tolerance", c->tolerance);
     if (extras)
         json_object_update_new(request, extras);
-    bool flush = get_flag(request, "flush");
-    answer a = session_ask(s, request, s->timeout * (s->wrapper ? 10 : 1), NULL);
+    answer a = session_ask(s, json_incref(request), s->timeout * (s->wrapper ? 10 : 1), NULL);
     *status = a.kind == REFUSED || a.kind == INTERRUPTED ? a.status : success();
     if (a.kind == ANSWERED)
         json_object_update(result, a.reply);
     else if (!status->code)
-        record_death(result, j, &a, flush);
+        record_death(result, j, &a, get_flag(request, "flush"), is_merely_slow(&a, request, s->timeout));
+    json_decref(request);
     if (json_object_get(a.events, "notes"))
         json_object_set(result, "notes", json_object_get(a.events, "notes"));
     if ((get_flag(result, "poisoned") || a.kind == REFUSED) && !s->wrapper)

@@ -181,7 +181,9 @@ static lks_status take_problem(course *k, size_t index)
     lks_status status = success();
     double start = clock_seconds();
     replace(&result, attempt(c, k->job, params,
-                             json_pack("{sb sb sb}", "timed", c->timed, "soak", index == k->soaked, "warm",
+                             json_pack("{sb sb sb sb}", "may_be_slow",
+                                       get_flag(problem, "chosen") && count_verdicts(k->job, "pass") > 0,
+                                       "timed", c->timed, "soak", index == k->soaked, "warm",
                                        option_text(c->session.arguments, "--warm") != NULL),
                              &status));
     if (has_passed(result) && index != k->soaked)

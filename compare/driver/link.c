@@ -181,6 +181,7 @@ static bool take_messages(worker_link *w, answer *a, event_fn *listen)
             a->kind = REFUSED;
             a->status = failure((lks_code)get_integer(body, "code"), "%s", get_text(body, "message"));
         } else {
+            a->heard = clock_seconds();
             json_object_set(a->events, event, body);
             if (text_is(event, "note"))
                 json_array_append(list_at(a->events, "notes"), body);

@@ -23,6 +23,7 @@ typedef struct {
     json_t *reply;     /* when it answered */
     lks_status status; /* otherwise, what happened, in words */
     int signal;        /* that it died of, or 0 */
+    double heard;      /* when the last event came */
     json_t *events;    /* the last body of each kind of event, and `notes`, a list of all those */
 } answer;
 

@@ -127,6 +127,13 @@ Test(faults, cost_only_their_own_verdict)
     assert_lacks(output, "\033");
 }
 
+Test(faults, a_slow_port_has_not_hung_on_sizes_that_it_did_not_ask_for)
+{
+    assert_has(shell_exits(0, "lockstep check tests/faults/state.c map/dawdles --timeout 3"), "skipped");
+    assert_has(shell_exits(1, "lockstep check tests/faults/state.c map/dawdles n=3000 --timeout 1"),
+               "TIMEOUT");
+}
+
 Test(faults, a_named_problem_is_shrunk_and_its_replay_fails_alike)
 {
     const char *output =

@@ -150,6 +150,13 @@ PORT(hangs, vector_work, w.n)
     map(i, w);
 }
 
+/* Right, and slow on large problems. */
+static int run_dawdles(lks_problem *p)
+{
+    usleep(lks_int(p, "n") > 2000 ? 400000 : 0);
+    return run_right(p);
+}
+
 /* Right, but it prints what looks like results, and control characters, on every descriptor that it might
  * guess. */
 static int run_babbles(lks_problem *p)
@@ -230,6 +237,7 @@ LKS_PLUGIN(registry)
     ADD(c, crashes);
     ADD(c, exits);
     ADD(c, hangs);
+    ADD(c, dawdles);
     ADD(c, babbles);
     ADD(c, right);
 #ifdef __CUDACC__
