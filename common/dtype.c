@@ -93,8 +93,9 @@ static uint16_t to_half(lks_type type, double value)
 
 #define INTEGER_TYPES(X)                                                                                     \
     X(LKS_U8, uint8_t)                                                                                       \
-    X(LKS_I8, int8_t) X(LKS_U16, uint16_t) X(LKS_I16, int16_t) X(LKS_U32, uint32_t) X(LKS_I32, int32_t)      \
-        X(LKS_U64, uint64_t) X(LKS_I64, int64_t)
+    X(LKS_I8, int8_t)                                                                                        \
+    X(LKS_U16, uint16_t)                                                                                     \
+    X(LKS_I16, int16_t) X(LKS_U32, uint32_t) X(LKS_I32, int32_t) X(LKS_U64, uint64_t) X(LKS_I64, int64_t)
 #define NATIVE_REAL_TYPES(X) X(LKS_F32, float) X(LKS_C64, float) X(LKS_F64, double) X(LKS_C128, double)
 
 #define LOAD(tag, T)                                                                                         \

@@ -24,6 +24,7 @@ static inline lks_status success(void)
     return status;
 }
 
+/* NOLINTNEXTLINE(cert-dcl50-cpp): C shares this header */
 PRINTF_LIKE(2) static inline lks_status failure_message(lks_code code, const char *format, ...)
 {
     lks_status status = {code, ""};

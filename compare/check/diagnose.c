@@ -177,18 +177,17 @@ static bool try_arithmetic(const inquiry *q)
 {
     int64_t at = largest_suspect(q);
     double expected = (double)array_at(q->c->expected, at), actual = (double)array_at(q->c->actual, at);
+    bool most =
+        q->m->wrong * 2 > shape_elements(q->shape); /* a few errors just over the limit would fit anything */
+    bool fitted = most && q->m->share > 8;
     if (q->lanes == 2 && explains(q, (guess){.conjugated = true, .factor = 1}))
         finding_set_cause(q->finding, EVIDENCE_PATTERN, "conjugated",
                           "the complex conjugate: a sign is wrong in an exponent or a product");
-    else if (q->m->wrong * 2 <=
-             shape_elements(q->shape)) /* a few errors just over the limit would fit anything */
-        return false;
-    else if (explains(q, (guess){.factor = -1}))
+    else if (most && explains(q, (guess){.factor = -1}))
         finding_set_cause(q->finding, EVIDENCE_PATTERN, "negated", "the sign is reversed");
-    else if (q->m->share > 8 && isfinite(actual / expected) &&
-             explains(q, (guess){.factor = actual / expected}))
+    else if (fitted && isfinite(actual / expected) && explains(q, (guess){.factor = actual / expected}))
         name_factor(q, actual / expected);
-    else if (q->m->share > 8 && isfinite(actual - expected) &&
+    else if (fitted && isfinite(actual - expected) &&
              explains(q, (guess){.factor = 1, .offset = actual - expected}))
         finding_set_cause(q->finding, EVIDENCE_PATTERN, "offset", "off by a constant, %+.6g",
                           actual - expected);

@@ -15,8 +15,7 @@
 enum { FENCE_BYTES = 4 << 20, CACHE_LINE = 64 };
 
 /* AddressSanitizer replaces malloc, and keeps its own count. */
-size_t __sanitizer_get_current_allocated_bytes(void)
-    __attribute__((weak)); /* NOLINT(*-reserved-identifier,cert-*) */
+size_t sanitizer_bytes(void) __asm__("__sanitizer_get_current_allocated_bytes") __attribute__((weak));
 
 static double clock_started;
 
@@ -55,8 +54,8 @@ static lks_status pin(size_t bytes, void **memory)
 /* What malloc has handed out, and what has been mapped behind its back. */
 static size_t memory_used(void)
 {
-    if (__sanitizer_get_current_allocated_bytes)
-        return __sanitizer_get_current_allocated_bytes();
+    if (sanitizer_bytes)
+        return sanitizer_bytes();
     char *pages = system_file_field("/proc/self/statm", "");
     size_t mapped = pages ? strtoull(pages, NULL, 10) * sysconf(_SC_PAGESIZE) : 0;
     free(pages);

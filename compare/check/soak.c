@@ -42,7 +42,7 @@ static lks_status confirm(rig *r, int calls, int gauge, json_t **finding)
     int growing = 0, disturbed = 0;
     double total = 0;
     for (int i = 0; i < CONFIRMING_WINDOWS; i++) {
-        window w;
+        window w = {0};
         TRY(watch(r, calls, &w));
         growing += grew(&w, gauge, calls);
         total += w.growth[gauge];

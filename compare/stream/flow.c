@@ -123,7 +123,7 @@ static void compute_parts(flow *f)
     double since[MOST_LANES] = {0};
     for (int64_t started = 0, finished = 0;;) {
         double now = clock_seconds();
-        lks_status status = success();
+        lks_status status;
         if (finished < started &&
             (started - finished == f->depth || !ring_ready(&f->ring, STATION_COMPUTE, started))) {
             int oldest = (int)(finished++ % f->depth);

@@ -57,7 +57,7 @@ lks_status divide_problem(flow *f)
     lks_problem one, two;
     bool possible = step && !part_of_size(f, step, &one).code && !part_of_size(f, 2 * step, &two).code;
     double step_bytes = possible ? find_growth(f, &one, &two) : 0;
-    if (step_bytes > 0 && can_be_read_in_parts(f)) {
+    if (step && step_bytes > 0 && can_be_read_in_parts(f)) {
         double bytes =
             f->open_ended
                 ? least_part_bytes

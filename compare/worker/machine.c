@@ -107,7 +107,7 @@ static lks_status answer_machine(const json_t *request, json_t *reply)
     describe_host(reply);
     describe_device(reply);
     put(object_at(reply, "libraries"), "fftw", json_text("%s", fftw_version));
-    put(object_at(reply, "libraries"), "openmp", json_integer(_OPENMP));
+
     put(reply, "compiler", json_text("%s", __VERSION__));
     put(reply, "flags", json_text("%s", BUILD_FLAGS));
     return success();

@@ -1,2 +1,2 @@
 /* The same faults, on CUDA. */
-#include "bounds.c"
+#include "bounds.c" /* NOLINT(bugprone-suspicious-include) */

@@ -1,2 +1,2 @@
 /* The same faults, on CUDA. */
-#include "state.c"
+#include "state.c" /* NOLINT(bugprone-suspicious-include) */

@@ -1,2 +1,2 @@
 /* The same faults, on CUDA. */
-#include "values.c"
+#include "values.c" /* NOLINT(bugprone-suspicious-include) */

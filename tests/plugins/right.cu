@@ -1,2 +1,2 @@
 /* The same ports on CUDA, with its own math library. */
-#include "right.c"
+#include "right.c" /* NOLINT(bugprone-suspicious-include) */

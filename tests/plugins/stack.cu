@@ -1,2 +1,2 @@
 /* The same case, with its port on CUDA. */
-#include "stack.c"
+#include "stack.c" /* NOLINT(bugprone-suspicious-include) */

@@ -45,14 +45,18 @@ static int run_allocates_and_frees(lks_problem *p)
     return cudaFree(staged.y);
 }
 
+__device__ long long now()
+{
+    long long nanoseconds;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
+    return nanoseconds;
+}
+
 /* It fills every multiprocessor, so that two of them can't run side by side. */
 __global__ void __launch_bounds__(1024, 2) spin(long long nanoseconds)
 {
-    long long start, now;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
-    do
-        asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-    while (now - start < nanoseconds);
+    for (long long start = now(); now() - start < nanoseconds;)
+        continue;
 }
 
 static int run_busy(lks_problem *p)

@@ -13,7 +13,7 @@ KERNEL(sequential)
 /* Bottom up: level b holds the sum of 2^b terms whenever bit b of the count is set. */
 KERNEL(pairwise)
 {
-    float levels[40], sum = 0;
+    float levels[40] = {0}, sum = 0;
     for (int64_t j = 0; j < w.n; j++) {
         float carried = w.x[i * w.n + j];
         int level = 0;
