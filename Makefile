@@ -31,19 +31,22 @@ MAKEFLAGS += -j$(JOBS) --no-builtin-rules
 
 include mk/features.mk mk/build.mk mk/fuzz.mk mk/install.mk
 
+# A failure is drawn too, and then fails the target.
 report: all
-	$(BUILD)/lockstep check
-	$(BUILD)/lockstep sweep -o $(BUILD)/results.jsonl
-	$(BUILD)/lockstep plot $(BUILD)/results.jsonl -o $(BUILD)/report
+	@status=0; results="$(BUILD)/check.jsonl $(BUILD)/photograph.jsonl $(BUILD)/sweep.jsonl"; rm -f $$results; \
+	$(BUILD)/lockstep check -o $(BUILD)/check.jsonl || status=$$?; \
+	$(BUILD)/lockstep sweep resize src=fixtures/samples/cat.png width=320 height=213 -o $(BUILD)/photograph.jsonl || status=$$?; \
+	$(BUILD)/lockstep sweep -o $(BUILD)/sweep.jsonl || status=$$?; \
+	$(BUILD)/lockstep plot $$(ls $$results) -o $(BUILD)/report && exit $$status
 
 test: all $(BUILD)/lockstep-tests
-	$(TEST_ENVIRONMENT) $(BUILD)/lockstep-tests --jobs $(JOBS) --verbose $(if $(TESTS),--filter '$(TESTS)')
+	ci/test $(BUILD) --jobs $(JOBS) $(if $(TESTS),--filter '$(TESTS)')
 
 test-gpu: all $(BUILD)/lockstep-tests
-	LOCKSTEP_REQUIRE_GPU=1 $(BUILD)/lockstep-tests --jobs 1 --verbose --filter '$(or $(TESTS),gpu_*/*)'
+	LOCKSTEP_REQUIRE_GPU=1 ci/test $(BUILD) --jobs 1 --filter '$(or $(TESTS),gpu_*/*)'
 
 lint:
-	@JOBS=$(JOBS) TIDY_FLAGS='$(HOST_FLAGS) $(TEST_FLAGS)' CUDA_INCLUDE='$(CUDA_HOME)/include' ci/lint $(FILES)
+	@JOBS=$(JOBS) TIDY_FLAGS='$(HOST_FLAGS) $(TEST_FLAGS)' CUDA_HOME='$(CUDA_HOME)' NPP_HOME='$(if $(NPP_LIBRARIES),$(NPP_HOME))' ci/lint $(FILES)
 
 clean:
 	rm -rf $(BUILD)

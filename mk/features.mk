@@ -48,8 +48,6 @@ NVCCFLAGS ?= -O3 -lineinfo
 WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
 ifdef SANITIZE
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-# Criterion counts a test that leaks as passed, unless the sanitizer aborts.
-TEST_ENVIRONMENT := ASAN_OPTIONS=abort_on_error=1:allocator_may_return_null=1 UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1
 endif
 
 # Without contraction, the references round as their definitions say on every CPU.
