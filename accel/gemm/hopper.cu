@@ -3,8 +3,7 @@
  *
  * Tensor cores truncate as they accumulate. So hi hi starts from zero in each slice, and is added to a
  * float32 total while the cross terms, too small for truncation to matter, keep the tensor cores busy. Those
- * three accumulators fill the registers, which sets the tile. The tensor cores bound it, at the clock that
- * the card's power limit allows. */
+ * three accumulators fill the registers, which sets the tile. The tensor cores bound it. */
 #include "accel/gemm/finish.cuh"
 
 namespace split
