@@ -1,0 +1,109 @@
+"""The float32 kernels of liblockstep-cuda beside cuBLAS, with data that stays on the GPU.
+
+First, on large products of several kinds of data: the time, and the relative L2 error of the whole output
+against a float64 product. Then, over a grid of shapes, the default plan's time over cuBLAS's.
+Usage: gemm_beside_cublas.py build/lib/liblockstep-cuda.so
+"""
+
+import ctypes
+import itertools
+import statistics
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import cupy as cp
+
+BEST, CUBLAS, SPLIT, SPLIT_PORTABLE = 0, 1, 4, 5
+LKS_F32 = 11
+
+
+class Options(ctypes.Structure):
+    _fields_ = [
+        ("size", ctypes.c_size_t),
+        *((name, ctypes.c_int64) for name in ("m", "n", "k")),
+        *((name, ctypes.c_double) for name in ("alpha", "beta")),
+        *((name, ctypes.c_int32) for name in ("type", "transa", "transb", "kernel")),
+    ]
+
+
+class Status(ctypes.Structure):
+    _fields_ = [("code", ctypes.c_int), ("message", ctypes.c_char * 508)]
+
+
+library = ctypes.CDLL(sys.argv[1])
+library.lks_gemm_cuda_create.restype = library.lks_gemm_cuda_run.restype = Status
+scrub = cp.empty(1 << 29, cp.uint8)
+
+
+def check(status: Status) -> None:
+    if status.code:
+        sys.exit(status.message.decode())
+
+
+def microseconds(kernel: int, shape: tuple[int, ...], matrices: tuple[Any, ...], flips: int = 0) -> float:
+    """The median of five calls. Clearing `scrub` empties L2, and hides the launches behind it."""
+    options = Options(ctypes.sizeof(Options), *shape, 1, 0, LKS_F32, flips & 1, flips & 2, kernel)
+    plan, dense = ctypes.c_void_p(), ctypes.c_int64(0)
+    a, b, out = (ctypes.c_void_p(matrix.data.ptr) for matrix in matrices)
+    check(library.lks_gemm_cuda_create(ctypes.byref(options), ctypes.byref(plan)))
+    start, stop, times = cp.cuda.Event(), cp.cuda.Event(), []
+    for _ in range(6):
+        cp.cuda.runtime.memsetAsync(scrub.data.ptr, 0, scrub.size, 0)
+        start.record()
+        check(library.lks_gemm_cuda_run(plan, a, dense, b, dense, None, dense, out, dense, None))
+        stop.record()
+        stop.synchronize()
+        times.append(1000 * float(cp.cuda.get_elapsed_time(start, stop)))
+    library.lks_gemm_cuda_destroy(plan)
+    return statistics.median(times[1:])
+
+
+def draw(lo: float, hi: float, *shape: int) -> Any:
+    return lo + (hi - lo) * cp.random.random(shape)
+
+
+def scaled(n: int, reach: int, *shape: int) -> Any:
+    return draw(-1, 1, n, n) * 2 ** draw(-reach, reach, *shape)
+
+
+DATA: dict[str, Callable[[int], tuple[Any, Any]]] = {
+    "signed": lambda n: (draw(-1, 1, n, n), draw(-1, 1, n, n)),
+    "positive": lambda n: (draw(0, 1, n, n), draw(0, 1, n, n)),
+    "lines 2^+-30": lambda n: (scaled(n, 30, n, 1), scaled(n, 30, 1, n)),
+    "elements 2^+-10": lambda n: (scaled(n, 10, n, n), scaled(n, 10, n, n)),
+    "elements 2^+-40": lambda n: (scaled(n, 40, n, n), scaled(n, 40, n, n)),
+}
+
+
+def large_products() -> None:
+    print(f"{'us, error':22}{'cuBLAS':>18}{'split':>18}{'split-portable':>18}")
+    for n, (name, make) in itertools.product((2048, 4096, 8192), DATA.items()):
+        a, b = (matrix.astype(cp.float32) for matrix in make(n))
+        truth = a.astype(cp.float64) @ b.astype(cp.float64)
+        line = f"{n} {name:17}"
+        for kernel in (CUBLAS, SPLIT, SPLIT_PORTABLE):
+            out = cp.full((n, n), cp.nan, cp.float32)
+            time = microseconds(kernel, (n, n, n), (a, b, out))
+            line += f"{time:9.0f} {float(cp.linalg.norm(out - truth) / cp.linalg.norm(truth)):8.1e}"
+        print(line, flush=True)
+
+
+def default_plan() -> None:
+    room = 1 << 26
+    matrices = tuple(draw(-1, 1, room).astype(cp.float32) for _ in range(3))
+    grid = itertools.product((16, 130, 400, 900, 3000, 12000), (96, 320, 640, 1800, 8192), (80, 200, 700, 3000))
+    shapes = [shape for shape in grid if shape[0] * shape[1] <= room]
+    ratios = sorted(
+        (microseconds(BEST, shape, matrices, i % 7) / microseconds(CUBLAS, shape, matrices, i % 7), shape)
+        for i, shape in enumerate(shapes)
+    )
+    print(f"The default plan's time over cuBLAS's, on {len(shapes)} shapes:")
+    print(f"  below 0.95 on {sum(ratio < 0.95 for ratio, _ in ratios)}")
+    for ratio, shape in ratios[:1] + ratios[-3:]:
+        print(f"  {ratio:.2f} at m, n, k = {shape}")
+
+
+cp.random.seed(1)
+large_products()
+default_plan()
