@@ -35,7 +35,18 @@ static span span_of(const job *j, const char *size, bool (*outcome)(const json_t
     return s;
 }
 
-/* 1 if it passes with the named sizes raised to `times` a multiple, plus `more`; -1 if it fails; else 0. */
+/* 1 if the problem passes, -1 if it fails, and 0 if it is skipped. Takes the reference to `params`. */
+static int outcome_of(const inquiry *q, json_t *params)
+{
+    lks_status status;
+    json_t *result = attempt(q->campaign, q->job, params, NULL, &status);
+    int outcome = has_passed(result) ? 1 : result_is_wrong(result) ? -1 : 0;
+    json_decref(result);
+    json_decref(params);
+    return outcome;
+}
+
+/* With the named sizes raised to `times` a multiple, plus `more`. */
 static int probe(const inquiry *q, const json_t *from, const json_t *sizes, int64_t multiple, int times,
                  int more)
 {
@@ -46,12 +57,16 @@ static int probe(const inquiry *q, const json_t *from, const json_t *sizes, int6
             json_integer(((get_integer(params, name) + multiple - 1) / multiple + times - 1) * multiple +
                          more));
     }
-    lks_status status;
-    json_t *result = attempt(q->campaign, q->job, params, NULL, &status);
-    int outcome = has_passed(result) ? 1 : result_is_wrong(result) ? -1 : 0;
-    json_decref(result);
-    json_decref(params);
-    return outcome;
+    return outcome_of(q, params);
+}
+
+/* Sizes go together in the problems that were tried, so one is blamed only if changing it alone mends the
+ * failure. */
+static bool is_mended_by(const inquiry *q, const char *size, int64_t value)
+{
+    json_t *params = json_deep_copy(json_object_get(q->diagnosis, "params"));
+    put(params, size, json_integer(value));
+    return outcome_of(q, params) > 0;
 }
 
 static bool all_multiples(const json_t *result, const json_t *sizes, int64_t multiple)
@@ -118,7 +133,11 @@ static bool try_small(const inquiry *q, const char *size)
 {
     span failed = span_of(q->job, size, result_is_wrong), passed = span_of(q->job, size, has_passed);
     bool untried = count_verdicts(q->job, "skip") > passed.count;
-    if (untried || passed.odd < 8 || passed.most < 8 * failed.most)
+    if (untried || passed.odd < 8 || passed.most < 8 * failed.most ||
+        !is_mended_by(
+            q, size,
+            (8 * failed.most + 1) *
+                GREATER(get_integer(json_object_get(q->job->target->variant, "multiples"), size), 1)))
         return false;
     put(json_object_get(q->diagnosis, "finding"), "sizes",
         json_text("it fails only where %s is at most %lld; every larger size passed", size,
@@ -138,7 +157,7 @@ static bool try_large(const inquiry *q, const char *size)
     if (!size && failed.least > INT32_MAX && passed.most < failed.least)
         finding_set_cause(finding, EVIDENCE_PATTERN, "index-overflow",
                           "it fails beyond 2^31 elements: a 32-bit index overflows");
-    if (passed.count < 4 || passed.most >= failed.least)
+    if (passed.count < 4 || passed.most >= failed.least || (size && !is_mended_by(q, size, passed.least)))
         return false;
     put(json_object_get(q->diagnosis, "finding"), "sizes",
         json_text("it fails only on large problems: %s passed up to %lld, and failed from %lld",

@@ -129,8 +129,8 @@ void print_timings(const job *first, const job *end)
         return;
     json_t *common = common_params(first);
     char *text = params_as_text(common, NULL);
-    printf("\n%s %s\n    %-*s%10s%15s%10s%13s\n", get_text(first->target->of, "name"), text, width, "",
-           "time", "throughput", "speed-up", "with copies");
+    printf("\n%s%s%s\n    %-*s%10s%15s%10s%13s\n", get_text(first->target->of, "name"), *text ? " " : "",
+           text, width, "", "time", "throughput", "speed-up", "with copies");
     free(text);
     for (size_t i = 0; i < json_array_size(first->problems); i++) {
         const json_t *params = json_object_get(json_array_get(first->problems, i), "params");

@@ -32,6 +32,7 @@ static const char *check_fault(const char *file, const char *ending, const char 
 
 /* clang-format off */
 ON_BOTH(tail_skipped, "bounds", "map/tail_skipped", "fail", "unwritten", "lks_require_multiple(variant, \"n\", 4);")
+ON_HOST(last_columns_skipped, "bounds", "image/last_columns_skipped", "fail", "unwritten", "only where n is no multiple of 32")
 ON_BOTH(tail_overrun, "bounds", "map/tail_overrun", "fail", "overrun", "only where n is no multiple of 64")
 ON_BOTH(writes_after, "bounds", "map/writes_after", "fail", "overrun", "1 element past the end of y")
 ON_BOTH(writes_before, "bounds", "map/writes_before", "fail", "underrun", "1 element before the start of y")

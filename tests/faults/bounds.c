@@ -117,6 +117,12 @@ PORT(axes_swapped, matrix_work, w.rows *w.n)
     w.y[i / w.n * w.y_pitch + i % w.n] = affine(w.x[from / w.n * w.x_pitch + from % w.n]);
 }
 
+PORT(last_columns_skipped, matrix_work, w.rows *w.n)
+{
+    if (w.n <= 32 || i % w.n < w.n / 32 * 32)
+        map_image(i, w);
+}
+
 #ifdef __CUDACC__
 __global__ void map_by_rows(work w)
 {
@@ -157,5 +163,6 @@ LKS_PLUGIN(registry)
     c = add_case(registry, "image", describe_image, run_map_image, 1 << 17, 256);
     ADD(c, stride_ignored);
     ADD(c, axes_swapped);
+    ADD(c, last_columns_skipped);
     ADD(c, rows_in_grid);
 }
