@@ -85,6 +85,7 @@ Test(gpu_right_ports, on_any_stream)
 /* clang-format off */
 EXAMPLE(axpy, "axpy.cu", 2)
 EXAMPLE(reduction, "reduction.cu", 7)
+EXAMPLE(tutorial, "tutorial.cu transpose/mended transpose/tiled warps=4", 2)
 EXAMPLE(stencil, "stencil.cu", 2)
 EXAMPLE(my_gemm, "my_gemm.cu gemm/mine", 1)
 EXAMPLE(layer_norm, "habits/layer_norm.cu", 2)
