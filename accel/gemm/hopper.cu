@@ -87,8 +87,8 @@ __device__ uint64_t descriptor(const uint4 *start)
 }
 
 #define EIGHT(d, i)                                                                                          \
-    "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3]), "+f"(d[i + 4]), "+f"(d[i + 5]),              \
-        "+f"(d[i + 6]), "+f"(d[i + 7])
+    "+f"((d)[i]), "+f"((d)[(i) + 1]), "+f"((d)[(i) + 2]), "+f"((d)[(i) + 3]), "+f"((d)[(i) + 4]),            \
+        "+f"((d)[(i) + 5]), "+f"((d)[(i) + 6]), "+f"((d)[(i) + 7])
 #define ALL_OF(d)                                                                                            \
     EIGHT(d, 0), EIGHT(d, 8), EIGHT(d, 16), EIGHT(d, 24), EIGHT(d, 32), EIGHT(d, 40), EIGHT(d, 48),          \
         EIGHT(d, 56)
@@ -230,7 +230,7 @@ lks_status prepare(int *blocks)
 
 void launch(const Product &p, int blocks, cudaStream_t stream)
 {
-    blocks = min(blocks, cluster_rows(p) * CLUSTER * p.b.panels);
+    blocks = LESSER(blocks, cluster_rows(p) * CLUSTER * p.b.panels);
     gemm_split_hopper<<<blocks, THREADS, sizeof(Ring), stream>>>(p);
 }
 

@@ -106,7 +106,7 @@ lks_status SplitPlan::run(const lks_gemm_options &o, const gemm_operands &x, cud
     p.out = static_cast<float *>(x.out);
     p.ldc = x.ldc;
     p.ldout = x.ldout;
-    if (p.unsound) {
+    if (splits(o)) {
         {
             Stage stage("split");
             pack(p, stream);

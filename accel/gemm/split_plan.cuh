@@ -8,10 +8,10 @@ class SplitPlan
 {
   public:
     /* Whether the split is expected to beat cuBLAS on the current device. */
-    static bool wins(const lks_gemm_options &options);
+    static bool wins(const lks_gemm_options &o);
 
-    lks_status prepare(const lks_gemm_options &options);
-    lks_status run(const lks_gemm_options &options, const gemm_operands &operands, cudaStream_t stream) const;
+    lks_status prepare(const lks_gemm_options &o);
+    lks_status run(const lks_gemm_options &o, const gemm_operands &x, cudaStream_t stream) const;
 
   private:
     split::Product product = {}; /* all but the caller's matrices */

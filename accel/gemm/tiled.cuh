@@ -5,6 +5,6 @@
 
 #include <cuda_runtime.h>
 
-lks_status gemm_tiled(const lks_gemm_options &options, const gemm_operands &operands, cudaStream_t stream);
+lks_status gemm_tiled(const lks_gemm_options &o, const gemm_operands &x, cudaStream_t stream);
 
 #endif
