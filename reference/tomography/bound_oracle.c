@@ -80,10 +80,10 @@ static double direct_bound(const ct_model *m, conditions c)
     return fourier_bound(m, c);
 }
 
-/* A pixel's terms are about as large as the greatest step that |sinogram| would give it from 0, which is
- * large in a corner, where rays are short. An iteration rounds such terms some side + angles times, and
- * passes a share of each pixel's error to the others. It amplifies nothing, so the iterations' errors at
- * worst add up. */
+/* A step's terms are about as large as the step that |sinogram| would give a pixel from 0, which is large in
+ * a corner, where rays are short. It rounds them once for each line and each of its angles, and passes a
+ * share of a pixel's error to the others. SART's steps err independently. An iteration amplifies nothing, so
+ * the iterations' errors at worst add up. */
 static void iterative_bound(const ct_model *m, conditions c, const double *zeros, double *bound)
 {
     const lks_ct_options *o = m->o;
@@ -93,12 +93,14 @@ static void iterative_bound(const ct_model *m, conditions c, const double *zeros
     for (int64_t first = 0; first < o->angles; first += ct_model_step(m)) {
         ct_model_correct(m, zeros, first);
         for (int64_t i = 0; i < pixels; i++)
-            bound[i] = first ? GREATER(bound[i], m->correction[i]) : m->correction[i];
+            bound[i] = (first ? bound[i] : 0) + m->correction[i] * m->correction[i];
     }
-    double mean = 0, multiple = u * (16 * sqrt((double)(o->side + o->angles + 16)) + c.roundings) *
+    double mean = 0, multiple = u * (16 * sqrt((double)(o->side + ct_model_step(m) + 16)) + c.roundings) *
                                 (double)o->iterations;
-    for (int64_t i = 0; i < pixels; i++)
+    for (int64_t i = 0; i < pixels; i++) {
+        bound[i] = sqrt(bound[i]);
         mean += bound[i] / (double)pixels;
+    }
     for (int64_t i = 0; i < pixels; i++)
         bound[i] = multiple * (bound[i] + mean);
 }

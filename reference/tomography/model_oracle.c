@@ -16,14 +16,16 @@ lks_status ct_model_open(ct_model *m, const lks_ct_options *o, const double *the
     *m = (ct_model){.o = o};
     m->cos = malloc(o->angles * sizeof(double));
     m->sin = malloc(o->angles * sizeof(double));
+    m->per_width = malloc(o->angles * sizeof(double));
     m->input = malloc(inputs_of(o) * sizeof(double));
-    if (!m->cos || !m->sin || !m->input)
+    if (!m->cos || !m->sin || !m->per_width || !m->input)
         return out_of_memory("the oracle");
     for (int64_t angle = 0; angle < o->angles; angle++) {
         if (!isfinite(theta[angle]))
             return bad_input("theta holds %g", theta[angle]);
         m->cos[angle] = cos(fmod(theta[angle], 360) * M_PI / 180);
         m->sin[angle] = sin(fmod(theta[angle], 360) * M_PI / 180);
+        m->per_width[angle] = 1 / fmax(fabs(m->cos[angle]), fabs(m->sin[angle]));
     }
     if (o->operation == LKS_CT_FBP || o->operation == LKS_CT_DFI)
         return ct_model_open_spectra(m);
@@ -37,7 +39,8 @@ lks_status ct_model_open(ct_model *m, const lks_ct_options *o, const double *the
 
 void ct_model_close(ct_model *m)
 {
-    void *owned[] = {m->cos, m->sin, m->input, m->residual, m->row_sums, m->correction, m->spectra};
+    void *owned[] = {m->cos,      m->sin,      m->per_width,  m->input,
+                     m->residual, m->row_sums, m->correction, m->spectra};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
     fft_plan_destroy(m->forward);
@@ -59,9 +62,8 @@ double ct_model_landing(const ct_model *m, int64_t angle, int64_t row, int64_t c
 /* The weight in `bin` of a pixel that lands at u. */
 static inline double weight(const ct_model *m, int64_t angle, double u, int64_t bin)
 {
-    double per_width = 1 / GREATER(fabs(m->cos[angle]), fabs(m->sin[angle]));
-    double hat = 1 - fabs((double)bin - u) * per_width;
-    return hat > 0 ? hat * per_width : 0;
+    double hat = 1 - fabs((double)bin - u) * m->per_width[angle];
+    return (hat + fabs(hat)) / 2 * m->per_width[angle]; /* max(0, hat), with no branch to mispredict */
 }
 
 /* Only the two bins around u can have a weight. */

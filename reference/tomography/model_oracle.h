@@ -9,7 +9,7 @@
 
 typedef struct {
     const lks_ct_options *o;
-    double *cos, *sin;                        /* [angles] */
+    double *cos, *sin, *per_width;            /* [angles]; the last is 1 / max(|cos|, |sin|) */
     double *input;                            /* the slice's, in double */
     double *residual, *row_sums, *correction; /* SIRT and SART: [angles][bins] twice, and [side][side] */
     int64_t length;                           /* FBP and DFI: of a padded projection */
