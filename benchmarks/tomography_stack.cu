@@ -1,0 +1,156 @@
+/* Tomography at full size, through the library: 2048^2 slices from 2048 angles on the device, and a stack of
+ * them streamed from the host. At this size `lockstep sweep` spends nearly all its time in the CPU reference.
+ */
+#include <lockstep/tomography.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <cuda_runtime.h>
+#include <vector>
+
+namespace
+{
+
+constexpr int SIDE = 2048, PART = 4, PARTS = 32, LANES = 3;
+constexpr size_t ELEMENTS = size_t(PART) * SIDE * SIDE, BYTES = ELEMENTS * sizeof(float);
+
+void require(bool holds, const char *otherwise)
+{
+    if (!holds) {
+        fprintf(stderr, "%s\n", otherwise);
+        exit(1);
+    }
+}
+
+void must(cudaError_t error)
+{
+    require(!error, cudaGetErrorString(error));
+}
+
+void must(const lks_status &status)
+{
+    require(!status.code, status.message);
+}
+
+lks_ct_cuda *plan_for(lks_ct_operation operation, lks_ct_kernel kernel, int batch)
+{
+    lks_ct_options options = {sizeof options,   batch, SIDE, SIDE,      SIDE,
+                              (SIDE - 1) / 2.0, 1,     1,    operation, kernel};
+    lks_ct_cuda *plan = nullptr;
+    must(lks_ct_cuda_create(&options, &plan));
+    return plan;
+}
+
+/* The median of three, after one to warm up. */
+template <class Work>
+double seconds(Work work)
+{
+    double taken[4];
+    for (double &one : taken) {
+        auto start = std::chrono::steady_clock::now();
+        work();
+        must(cudaDeviceSynchronize());
+        one = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    }
+    std::sort(taken + 1, taken + 4);
+    return taken[2];
+}
+
+/* One part of the stack on its way through. */
+struct Lane {
+    cudaStream_t stream;
+    float *host_in, *in, *out, *host_out;
+    lks_ct_cuda *plan;
+};
+
+enum { UPLOAD = 1, COMPUTE = 2, DOWNLOAD = 4, ALL = 7 };
+
+void submit(const Lane &lane, int phases)
+{
+    if (phases & UPLOAD)
+        must(cudaMemcpyAsync(lane.in, lane.host_in, BYTES, cudaMemcpyHostToDevice, lane.stream));
+    if (phases & COMPUTE)
+        must(lks_ct_cuda_run(lane.plan, lane.in, nullptr, lane.out, lane.stream));
+    if (phases & DOWNLOAD)
+        must(cudaMemcpyAsync(lane.host_out, lane.out, BYTES, cudaMemcpyDeviceToHost, lane.stream));
+}
+
+/* Milliseconds a slice. */
+double push(const Lane *lanes, int count, int parts, int phases)
+{
+    return 1e3 / (parts * PART) * seconds([=] {
+               for (int part = 0; part < parts; part++)
+                   submit(lanes[part % count], phases);
+           });
+}
+
+void time_on_the_device(const Lane &lane)
+{
+    const struct {
+        const char *name;
+        lks_ct_operation operation;
+        lks_ct_kernel kernel;
+    } rows[] = {{"back projection by texture", LKS_CT_BACKPROJECT, LKS_CT_KERNEL_TEXTURE},
+                {"back projection", LKS_CT_BACKPROJECT, LKS_CT_KERNEL_BEST},
+                {"projection", LKS_CT_PROJECT, LKS_CT_KERNEL_BEST},
+                {"FBP", LKS_CT_FBP, LKS_CT_KERNEL_BEST},
+                {"DFI", LKS_CT_DFI, LKS_CT_KERNEL_BEST}};
+    printf("%-28s%10s%12s\n", "ms a slice, on the device", "alone", "in a stack");
+    for (const auto &row : rows) {
+        double ms[2];
+        for (int batch : {1, PART}) {
+            lks_ct_cuda *plan = plan_for(row.operation, row.kernel, batch);
+            ms[batch > 1] = 1e3 / batch * seconds([&] {
+                                must(lks_ct_cuda_run(plan, lane.in, nullptr, lane.out, lane.stream));
+                            });
+            lks_ct_cuda_destroy(plan);
+        }
+        printf("%-28s%10.3f%12.3f\n", row.name, ms[0], ms[1]);
+    }
+}
+
+void time_streamed(const char *name, lks_ct_operation operation, Lane *lanes)
+{
+    for (int i = 0; i < LANES; i++)
+        lanes[i].plan = plan_for(operation, LKS_CT_KERNEL_BEST, PART);
+    std::vector<float> in(lanes->host_in, lanes->host_in + ELEMENTS), out(ELEMENTS);
+    Lane pageable = {lanes->stream, in.data(), lanes->in, lanes->out, out.data(), lanes->plan};
+    double before = push(&pageable, 1, 2, ALL), pinned = push(lanes, 1, 2, ALL);
+    double compute = push(lanes, 1, 2, COMPUTE), up = push(lanes, 1, 4, UPLOAD),
+           down = push(lanes, 1, 4, DOWNLOAD);
+    double both = push(lanes, LANES, PARTS / 2, UPLOAD | DOWNLOAD);
+    for (int i = 0; i < LANES; i++)
+        must(cudaMemset(lanes[i].out, 0, BYTES));
+    double after = push(lanes, LANES, PARTS, ALL);
+    for (int i = 0; i < LANES; i++) {
+        require(memcmp(lanes[i].host_out, out.data(), BYTES) == 0, "the streamed slices differ");
+        lks_ct_cuda_destroy(lanes[i].plan);
+    }
+    printf("%s, ms a slice: pageable %.3f, pinned %.3f, overlapped %.3f\n"
+           "  alone: compute %.3f, upload %.3f, download %.3f, both copies at once %.3f\n"
+           "  overlapped is %.0f%% of the slower of bus and compute\n",
+           name, before, pinned, after, compute, up, down, both, 100 * std::max(both, compute) / after);
+}
+
+} // namespace
+
+int main()
+{
+    Lane lanes[LANES] = {};
+    for (Lane &lane : lanes) {
+        must(cudaStreamCreate(&lane.stream));
+        must(cudaMallocHost(&lane.host_in, BYTES));
+        must(cudaMallocHost(&lane.host_out, BYTES));
+        must(cudaMalloc(&lane.in, BYTES));
+        must(cudaMalloc(&lane.out, BYTES));
+        srand48(1);
+        std::generate_n(lane.host_in, ELEMENTS, drand48);
+        submit(lane, UPLOAD);
+    }
+    time_on_the_device(lanes[0]);
+    time_streamed("DFI", LKS_CT_DFI, lanes);
+    time_streamed("FBP", LKS_CT_FBP, lanes);
+}
