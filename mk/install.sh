@@ -10,7 +10,7 @@ action=$1 build=$2 version=$3
 absolute() {
     realpath -ms -- "${1/#\~\//$HOME/}/"
 }
-prefix=$(absolute "$PREFIX") libdir=$(absolute "$LIBDIR")
+prefix=$(absolute "${PREFIX-}") libdir=$(absolute "${LIBDIR-}")
 
 # put MODE PATH COMMAND... makes the file from what the command prints. It is renamed into place, so a
 # running program keeps its old copy.

@@ -4,6 +4,7 @@
 
 lks_status lks_resize_cuda_create(const lks_resize_options *options, lks_resize_cuda **plan)
 {
+    (void)options;
     if (plan)
         *plan = NULL;
     return cuda_is_absent();
@@ -12,6 +13,7 @@ lks_status lks_resize_cuda_create(const lks_resize_options *options, lks_resize_
 lks_status lks_resize_cuda_run(lks_resize_cuda *plan, const void *src, int64_t src_pitch, void *dst,
                                int64_t dst_pitch, void *stream)
 {
+    (void)plan, (void)src, (void)src_pitch, (void)dst, (void)dst_pitch, (void)stream;
     return cuda_is_absent();
 }
 
