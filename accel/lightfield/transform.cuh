@@ -3,9 +3,10 @@
 #ifndef ACCEL_LIGHTFIELD_TRANSFORM_CUH
 #define ACCEL_LIGHTFIELD_TRANSFORM_CUH
 
-#include "accel/runtime/each.cuh"
+#include "accel/runtime/cuda_status.cuh"
 #include "common/lightfield/polyphase.h"
 
+#include <climits>
 #include <cuda_pipeline.h>
 
 namespace
@@ -18,52 +19,66 @@ struct Batch {
     float *spectrum;
 };
 
-/* Packs the cells at one jy of one plane of one tile, or unpacks them. A thread has a cell. */
+const int cell_threads = 256;
+
+/* 0, half - 1, 1, half - 2 and so on. Cells j and half - 1 - j fill the same columns, and stores that share a
+ * sector of memory must come close together, or each costs a read as well. */
+__device__ int woven(unsigned j, int half)
+{
+    return j & 1 ? half - 1 - j / 2 : j / 2;
+}
+
+/* Packs cells, or unpacks them. A thread has a cell, and `parts` blocks have those at one jy of a tile's
+ * plane. */
 template <bool back, int classes>
-__global__ __launch_bounds__(256, 3) void move_cells(lf_layout l, Batch batch, float *pixels)
+__global__ __launch_bounds__(cell_threads, 3) void move_cells(lf_layout l, Batch batch, unsigned parts,
+                                                              float *pixels)
 {
     int n = l.n, even = (n + 1) / 2, pitch = lf_pitch(&l, batch.planes * classes);
-    unsigned z = blockIdx.x % batch.planes, line = blockIdx.x / batch.planes, tile = line / l.y.half;
+    unsigned at = blockIdx.x % parts * cell_threads + threadIdx.x, jx = at / even / even;
+    unsigned line = blockIdx.x / parts, jy = line % l.y.half, z = line / l.y.half % batch.planes,
+             tile = line / l.y.half / batch.planes;
+    if (jx >= unsigned(l.x.half))
+        return;
     int tile_x = tile % l.x.tiles, tile_y = tile / l.x.tiles % l.y.tiles,
         frame = tile / l.x.tiles / l.y.tiles;
     int64_t frequency_floats = lf_columns(&l, batch.frames) * pitch;
     float *plane = pixels + frame * batch.frame_floats + int64_t(z) * l.y.pixels * l.x.pixels;
     float *columns = batch.spectrum + int64_t(tile) * 4 * pitch + z * n * n;
-    for (unsigned at = threadIdx.x; at < unsigned(l.x.half * even * even); at += blockDim.x) {
-        lf_cell cell = {int(line % l.y.half), int(at / even / even), int(at / even % even), int(at % even)};
-        int ys[4], xs[4];
-        for (int i = 0; i < 4; i++) {
-            ys[i] = lf_cell_pixel(&l.y, n, tile_y, cell.jy, cell.qy, i, back);
-            xs[i] = lf_cell_pixel(&l.x, n, tile_x, cell.jx, cell.qx, i, back);
-        }
-        float v[16] = {};
-        if (!back) {
+    lf_cell cell = {back ? int(jy) : woven(jy, l.y.half), back ? int(jx) : woven(jx, l.x.half),
+                    int(at / even % even), int(at % even)};
+    int ys[4], xs[4];
+    for (int i = 0; i < 4; i++) {
+        ys[i] = lf_cell_pixel(&l.y, n, tile_y, cell.jy, cell.qy, i, back);
+        xs[i] = lf_cell_pixel(&l.x, n, tile_x, cell.jx, cell.qx, i, back);
+    }
+    float v[16] = {};
+    if (!back) {
 #pragma unroll
-            for (int i = 0; i < 16; i++)
-                if ((ys[i / 4] | xs[i % 4]) >= 0)
-                    v[i] = plane[int64_t(ys[i / 4]) * l.x.pixels + xs[i % 4]];
-            lf_butterfly(v);
-        }
+        for (int i = 0; i < 16; i++)
+            if ((ys[i / 4] | xs[i % 4]) >= 0)
+                v[i] = plane[int64_t(ys[i / 4]) * l.x.pixels + xs[i % 4]];
+        lf_butterfly(v);
+    }
 #pragma unroll 1
-        for (int s = 0; s < classes; s++) {
+    for (int s = 0; s < classes; s++) {
 #pragma unroll
-            for (int i = 0; i < 16; i++) {
-                lf_slot slot = lf_cell_slot(&l, cell, i, s);
-                float *entry = columns + slot.frequency * frequency_floats + int64_t(slot.column) * pitch +
-                               (s * n * n + slot.row);
-                if (back)
-                    v[i] += slot.sign * (slot.row >= 0 ? *entry : 0);
-                else if (slot.row >= 0)
-                    *entry = slot.sign * v[i];
-            }
+        for (int i = 0; i < 16; i++) {
+            lf_slot slot = lf_cell_slot(&l, cell, i, s);
+            float *entry = columns + slot.frequency * frequency_floats + int64_t(slot.column) * pitch +
+                           (s * n * n + slot.row);
+            if (back)
+                v[i] += slot.sign * (slot.row >= 0 ? *entry : 0);
+            else if (slot.row >= 0)
+                *entry = slot.sign * v[i];
         }
-        if (back) {
-            lf_butterfly(v);
+    }
+    if (back) {
+        lf_butterfly(v);
 #pragma unroll
-            for (int i = 0; i < 16; i++)
-                if ((ys[i / 4] | xs[i % 4]) >= 0)
-                    plane[int64_t(ys[i / 4]) * l.x.pixels + xs[i % 4]] = v[i];
-        }
+        for (int i = 0; i < 16; i++)
+            if ((ys[i / 4] | xs[i % 4]) >= 0)
+                plane[int64_t(ys[i / 4]) * l.x.pixels + xs[i % 4]] = v[i];
     }
 }
 
@@ -71,8 +86,11 @@ template <bool back>
 lks_status launch_move_cells(const lf_layout &l, const Batch &batch, const float *pixels, cudaStream_t stream)
 {
     auto kernel = batch.classes == 1 ? move_cells<back, 1> : move_cells<back, 4>;
-    auto lines = unsigned(lf_columns(&l, batch.frames) / 4 * l.y.half * batch.planes);
-    kernel<<<lines, 256, 0, stream>>>(l, batch, const_cast<float *>(pixels));
+    int even = (l.n + 1) / 2, parts = (l.x.half * even * even + cell_threads - 1) / cell_threads;
+    int64_t blocks = lf_columns(&l, batch.frames) / 4 * batch.planes * l.y.half * parts;
+    if (blocks > INT_MAX)
+        return failure(LKS_ERROR_UNAVAILABLE, "this volume has too many tiles for one launch");
+    kernel<<<unsigned(blocks), cell_threads, 0, stream>>>(l, batch, parts, const_cast<float *>(pixels));
     return cuda_status(cudaGetLastError(), "launching a kernel");
 }
 
