@@ -184,6 +184,8 @@ static int iterated_model(lks_problem *p, const lf_definition *d, double *bound)
 static int error_model(lks_problem *p, lf_case which, double *bound)
 {
     lf_definition d = definition_of(p, which);
+    if (inspect(p, which))
+        return LKS_UNSUPPORTED;
     if (which == LF_CASE_DECONVOLVE)
         return iterated_model(p, &d, bound);
     int64_t pixels = d.height * d.width, voxels = d.planes * pixels;
