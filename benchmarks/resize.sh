@@ -3,8 +3,9 @@
 set -euo pipefail
 
 build=${BUILD:-build} results=${1:-benchmarks/results/resize.jsonl}
-folder=$(mktemp -d) count=0
-trap 'rm -rf "$folder"' EXIT
+folder=$build/resize count=0
+rm -rf "$folder"
+mkdir -p "$folder"
 
 sweep() {
     "$build/lockstep" sweep resize --require-gpu "$@" -o "$folder/$((count++)).jsonl"
