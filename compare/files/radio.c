@@ -80,12 +80,15 @@ static lks_status load_triples(binding *b, const char *name, const char *columns
 /* Voltages from `sources`, for the given positions or else for a station of its own. */
 static lks_status simulate(binding *b, array *positions, lks_shape *shape, capture_facts *facts)
 {
-    double samples = 1000, channels = 4, antennas = 256, polarisations = 2;
+    double samples = 1000, first = 0, channels = 4, antennas = 256, polarisations = 2;
     *facts = (capture_facts){.f0 = 74e6, .df = LWA_CHANNEL_HZ};
     if (binding_word(b, "voltages"))
         return bad_input("sources simulates voltages, so give only one of the two");
     TRY(read_word(b, "samples", 1, &samples));
-    TRY(read_word(b, binding_word(b, "band") ? "band" : "channels", 1, &channels));
+    TRY(read_word(b, "first_channel", 0, &first));
+    TRY(read_word(b, "channels", 1, &channels));
+    double band = first + channels;
+    TRY(read_word(b, "band", 1, &band));
     TRY(read_word(b, "antennas", 1, &antennas));
     TRY(read_word(b, "polarisations", 1, &polarisations));
     TRY(read_word(b, "f0", 1, &facts->f0));
@@ -94,8 +97,7 @@ static lks_status simulate(binding *b, array *positions, lks_shape *shape, captu
         TRY(array_create(positions, LKS_F64, LKS_SHAPE((int64_t)antennas, 3)));
         simulate_station(positions->shape.extent[0], LWA_STATION_METRES, 1, positions->data);
     }
-    *shape =
-        LKS_SHAPE((int64_t)samples, (int64_t)channels, positions->shape.extent[0], (int64_t)polarisations);
+    *shape = LKS_SHAPE((int64_t)samples, (int64_t)band, positions->shape.extent[0], (int64_t)polarisations);
     array sources = {0};
     array_source voltages;
     lks_status status = load_triples(b, "sources", "l, m and power", &sources);

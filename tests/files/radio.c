@@ -157,7 +157,7 @@ Test(radio_run, a_picture_has_north_up_and_east_to_the_left)
     if (array_check_saveable(scratch_path("sky.png"), LKS_U8, &(lks_shape){2, {1, 1}}).code)
         cr_skip_test("this build has no libpng");
     write_scratch("sources.csv", "l,m,power\n0.2513,0.3770,1\n"); /* 8 and 12 pixels of 1.8 degrees */
-    shell_exits(0, RUN "sky-image sources=sources.csv antennas=50 samples=40 image=sky.png");
+    shell_exits(0, RUN "sky-image sources=sources.csv antennas=50 samples=40 first_channel=5 image=sky.png");
     const uint8_t *rgb = load("sky.png", "512x512x3");
     int peak = 0;
     for (int i = 0; i < 512 * 512; i++)
