@@ -54,12 +54,14 @@ lks_status lks_correlate_cpu_run(lks_correlate_cpu *plan, const uint8_t *voltage
     TRY(correlate_check_operands(voltages, visibilities));
     const lks_correlate_options *o = &plan->options;
     int64_t m = o->antennas * o->polarisations;
+    covariance_loop_begin(plan->threads);
 #pragma omp parallel for num_threads(plan->threads) schedule(dynamic)
     for (int64_t f = 0; f < o->channels; f++) {
         covariance *c = &plan->of_thread[omp_get_thread_num()];
         covariance_compute(c, voltages + f * m, o->channels * m, o->samples);
         write_matrix(c, visibilities + 2 * f * m * m);
     }
+    covariance_loop_end(plan->threads);
     return success();
 }
 

@@ -150,6 +150,7 @@ lks_status lks_sky_image_cpu_run(lks_sky_image_cpu *plan, const uint8_t *voltage
     int64_t off_grid = 0, inputs = g->antennas * g->polarisations;
     TRY(sky_check_operands(voltages, &in, image));
     TRY(sky_survey(g, &in, middle, &off_grid));
+    covariance_loop_begin(plan->threads);
 #pragma omp parallel for num_threads(plan->threads) schedule(dynamic) ordered
     for (int64_t unit = 0; unit < g->images * g->channels; unit++) {
         workspace *w = &plan->of_thread[omp_get_thread_num()];
@@ -165,5 +166,6 @@ lks_status lks_sky_image_cpu_run(lks_sky_image_cpu *plan, const uint8_t *voltage
 #pragma omp ordered
         add_to_image(g, w, time, channel, image);
     }
+    covariance_loop_end(plan->threads);
     return success();
 }
