@@ -34,12 +34,13 @@ static lks_status check_same_work(campaign *c, const json_t *run)
         return bad_input("%.150s holds another run: %.300s", path, get_text(run, "command"));
     if (option_text(c->session.arguments, "--seed") && get_integer(run, "seed") != c->session.seed)
         return bad_input("%.300s was begun with --seed %lld", path, (long long)get_integer(run, "seed"));
-    static const char *const parts[] = {"cpu", "gpu"};
+    static const char *const parts[][3] = {
+        {"cpu", "name", "CPU"}, {"gpu", "name", "GPU"}, {"openblas", "kernel", "OpenBLAS kernel"}};
     for (size_t i = 0; i < COUNT_OF(parts) && c->timed; i++)
-        if (!field_is(json_object_get(run, parts[i]), "name",
-                      get_text(json_object_get(machine, parts[i]), "name")))
-            return bad_input("%.300s was begun on another %s, so its timings can't be mixed with this one's",
-                             path, parts[i]);
+        if (!field_is(json_object_get(run, parts[i][0]), parts[i][1],
+                      get_text(json_object_get(machine, parts[i][0]), parts[i][1])))
+            return bad_input("%.300s was begun with another %s, so its timings can't be mixed with these",
+                             path, parts[i][2]);
     return success();
 }
 

@@ -103,6 +103,9 @@ Test(sweep, resume_neither_repeats_nor_loses_a_record)
     shell_exits(0, IN_SCRATCH SWEEP
                 " -o whole.jsonl && { head -n 5 whole.jsonl; sed -n 6p whole.jsonl | head -c 90; } >r.jsonl");
     assert_has(shell_exits(2, IN_SCRATCH SWEEP " type=f64 -o r.jsonl --resume"), "holds another run");
+    assert_has(shell_exits(2, IN_SCRATCH "sed 's/\"kernel\":\"/&Old/' r.jsonl >old.jsonl; " SWEEP
+                                         " -o old.jsonl --resume"),
+               "another OpenBLAS kernel");
     shell_exits(0, IN_SCRATCH SWEEP " -o r.jsonl --resume && head -n 5 whole.jsonl | cmp -n 2000 - r.jsonl");
     assert_each_size_once("r.jsonl");
     shell_exits(0, IN_SCRATCH "cp r.jsonl before && " SWEEP " -o r.jsonl --resume && cmp before r.jsonl");
