@@ -9,9 +9,9 @@ at_least(value, least) = value < least ? least : value
 # Okabe and Ito's colours, which stay apart under each kind of colour blindness. Each has a symbol too, which is
 # hollow where several runs overlay.
 array inks[8] = [0x555555, 0x0072B2, 0xD55E00, 0x009E73, 0xCC79A7, 0xE69F00, 0x56B4E9, 0x000000]
-array shapes[6] = [5, 7, 9, 13, 11, 15]
+array shapes[8] = [5, 7, 9, 13, 11, 15, 3, 2]
 ink(i) = inks[colour[i] % 8 + 1]
-shape(i) = bars ? 5 : shapes[colour[i] % 6 + 1] - (dash[i] > 0)
+shape(i) = bars ? 5 : shapes[colour[i] % 8 + 1] - (dash[i] > 0 && colour[i] % 8 < 6)
 do for [i = 1:series] {
     set style line i linecolor rgb ink(i) linewidth 1.8 pointtype shape(i) pointsize 0.75
     if (dash[i]) { set style line i dashtype 2 + (dash[i] - 1) % 4 }
