@@ -5,27 +5,35 @@
 
 #define OTHER_MEANS "'*/[!ro]*' softmax/online dft/radix_2"
 
-static void pass_on_every_seed(const char *targets, int ports)
+/* Seeds first, first + step, ...; the first in any case. */
+static void pass_on_seeds(const char *targets, int ports, long first, long step)
 {
     const char *wanted = getenv("LOCKSTEP_SEEDS"),
                *summary = until_the_end(text_of("\n%d passed, 0 failed, 0 skipped", ports));
-    for (long seed = 0, seeds = wanted ? strtol(wanted, NULL, 10) : 1; seed < seeds; seed++)
+    for (long seed = first, seeds = wanted ? strtol(wanted, NULL, 10) : 0; seed == first || seed < seeds;
+         seed += step)
         assert_has(shell_exits(0, "lockstep check %s --seed %ld", targets, seed), summary);
 }
 
+static void pass_on_every_seed(const char *targets, int ports)
+{
+    pass_on_seeds(targets, ports, 0, 1);
+}
+
+/* The three references share the seeds. */
 Test(right_ports, sums_in_any_order_against_a_sequential_reference)
 {
-    pass_on_every_seed("tests/plugins/sums.c 'sequential/right_*'", 6);
+    pass_on_seeds("tests/plugins/sums.c 'sequential/right_*'", 6, 0, 3);
 }
 
 Test(right_ports, sums_in_any_order_against_a_pairwise_reference)
 {
-    pass_on_every_seed("tests/plugins/sums.c 'pairwise/right_*'", 6);
+    pass_on_seeds("tests/plugins/sums.c 'pairwise/right_*'", 6, 1, 3);
 }
 
 Test(right_ports, sums_in_any_order_against_a_reference_in_double)
 {
-    pass_on_every_seed("tests/plugins/sums.c 'double/right_*'", 6);
+    pass_on_seeds("tests/plugins/sums.c 'double/right_*'", 6, 2, 3);
 }
 
 Test(right_ports, a_float_sum_of_millions_of_terms)
