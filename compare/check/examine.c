@@ -7,6 +7,7 @@
 #include "compare/timing/measure.h"
 #include "fixtures/random.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -197,6 +198,8 @@ json_t *examine(const lks_problem *p, const check_options *options)
             json_pack("{so so so ss}", "share", json_measure(e->share), "ulps", json_measure(e->ulps),
                       "relative_l2", json_measure(e->relative_l2), "basis", e->basis));
     if (field_is(result, "verdict", "pass")) {
+        if (p->of->oracle && !isfinite(p->oracle_cost))
+            put(result, "beyond_oracle", json_true());
         put(result, "repeatable", json_boolean(!e->varies));
         json_object_update(result, timing);
     }

@@ -37,10 +37,19 @@ void print_diagnosis(FILE *out, const json_t *diagnosis)
                             "(alone it did not fail again: it depends on timing, or on the calls before it)");
 }
 
+static int count_beyond_oracle(const job *j)
+{
+    int count = 0;
+    for (size_t i = 0; i < json_array_size(j->results); i++)
+        count += get_flag(json_array_get(j->results, i), "beyond_oracle");
+    return count;
+}
+
 /* Without an oracle, the reference is compared with nothing but itself. */
 static bool is_independent(const job *j)
 {
-    return !target_is_reference(j->target) || get_flag(j->target->of, "oracle");
+    return !target_is_reference(j->target) ||
+           (get_flag(j->target->of, "oracle") && count_beyond_oracle(j) < count_verdicts(j, "pass"));
 }
 
 static void print_accuracy(const job *j)
@@ -61,6 +70,8 @@ static void print_accuracy(const job *j)
                field_is(worst, "basis", "user") ? "user's" : get_text(worst, "basis"));
     else
         printf("; exact");
+    if (is_independent(j) && count_beyond_oracle(j))
+        printf("; %d too large for the oracle", count_beyond_oracle(j));
     if (json_object_get(j->target->variant, "precision"))
         printf("; declares %s", get_text(j->target->variant, "precision"));
     if (varies)

@@ -11,3 +11,8 @@ Test(gpu_built_in, variants_agree_with_their_oracles)
     need_gpu();
     assert_has(shell_exits(0, "lockstep check --require-gpu"), "pass    resize/tuned");
 }
+
+Test(built_in, a_reference_beyond_its_oracle_is_not_said_to_be_checked)
+{
+    assert_has(shell_exits(3, "lockstep check lf-deconvolve/reference height=width=64"), "with no oracle");
+}
