@@ -21,6 +21,7 @@ Test(stream, says_why_streams_gain_nothing)
 {
     assert_has(explained((phases){1, 18, 1, 1, 0}, 3, 1.1),
                "copy and compute are unequal: compute takes 90%");
+    assert_has(explained((phases){1, 18, 1, 1, 0}, 3, 2.1), "one item does not fill the GPU");
     assert_has(explained((phases){18, 1, 1, 18, 0}, 3, 1.1), "the upload takes 90%");
     assert_has(explained((phases){1, 1, 1, 1, 2}, 3, 1.4), "the call synchronises");
     assert_has(explained((phases){1, 1, 1, 1, 0.01}, 3, 1), "default stream");
