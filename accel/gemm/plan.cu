@@ -1,6 +1,7 @@
 /* The CUDA product's plan, and its calls to cuBLAS. */
 #include "accel/gemm/split_plan.cuh"
 #include "accel/gemm/tiled.cuh"
+#include "accel/runtime/cublas_status.cuh"
 #include "accel/runtime/cuda_status.cuh"
 
 #include <cublas_v2.h>
@@ -17,16 +18,6 @@ namespace
 {
 
 const size_t workspace_bytes = size_t(32) << 20; /* what cuBLAS asks for on Hopper, and ample before it */
-
-lks_status cublas_status(cublasStatus_t status)
-{
-    if (status == CUBLAS_STATUS_SUCCESS)
-        return success();
-    return failure(status == CUBLAS_STATUS_ALLOC_FAILED    ? LKS_ERROR_MEMORY
-                   : status == CUBLAS_STATUS_NOT_SUPPORTED ? LKS_ERROR_UNAVAILABLE
-                                                           : LKS_ERROR_FAILED,
-                   "cuBLAS: %s", cublasGetStatusString(status));
-}
 
 lks_status prepare(lks_gemm_cuda *plan)
 {

@@ -2,6 +2,7 @@
  * the table, which shorter tiles shrink; with many, by the products. */
 #include "accel/lightfield/table.cuh"
 #include "accel/lightfield/transform.cuh"
+#include "accel/runtime/cublas_status.cuh"
 #include "accel/runtime/stage.cuh"
 
 #include <cublas_v2.h>
@@ -15,14 +16,6 @@ const lf_machine machine = {2.7e12, 48e12, 40e-6, 8e-12, 32, 256};
 
 /* cuBLAS adds a product's terms one after another. The 9025 of a microscope's PSF then lose 140 roundings. */
 const int longest_sum = 1536;
-
-lks_status cublas_status(cublasStatus_t status)
-{
-    if (status == CUBLAS_STATUS_SUCCESS)
-        return success();
-    return failure(status == CUBLAS_STATUS_ALLOC_FAILED ? LKS_ERROR_MEMORY : LKS_ERROR_FAILED, "cuBLAS: %s",
-                   cublasGetStatusString(status));
-}
 
 lks_status upload_constants(const lf_axis &axis, DeviceMemory &memory)
 {
