@@ -8,7 +8,8 @@
 
 typedef enum {
     ACTIVITY_API,
-    ACTIVITY_LOADING, /* the driver loads or compiles code */
+    ACTIVITY_LOADING,  /* the driver loads or compiles code */
+    ACTIVITY_OVERHEAD, /* CUPTI keeps its own books */
     ACTIVITY_KERNEL,
     ACTIVITY_COPY,
     ACTIVITY_FILL,

@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BUFFER_BYTES = 1 << 20, BRIEF_NANOSECONDS = 2000 };
+enum { BUFFER_BYTES = 16 << 20, BRIEF_NANOSECONDS = 2000 };
 
 char *demangle(const char *name, char *buffer, size_t *length, int *status) __asm__("__cxa_demangle");
 
@@ -113,14 +113,19 @@ static void read_range(const CUpti_ActivityMarker2 *r)
             r->name ? r->name : "", r->timestamp, r->timestamp, r->id, .thread = r->objectId.pt.threadId});
 }
 
-/* The codes of the two kinds of loading have no name before CUDA 12.3. */
+/* The later kinds have no name before CUDA 12.3. A full command buffer is a wait within a launch. */
 static void read_overhead(const CUpti_ActivityOverhead *r)
 {
-    const int module_loading = 4 << 16, function_loading = 5 << 16, kind = r->overheadKind;
+    const int module_loading = 4 << 16, function_loading = 5 << 16, buffer_full = 6 << 16,
+              kind = r->overheadKind;
     bool compiling = kind == CUPTI_ACTIVITY_OVERHEAD_DRIVER_COMPILER;
-    if (compiling || kind == module_loading || kind == function_loading)
-        listener(&(activity){ACTIVITY_LOADING, compiling ? "compiling PTX" : "loading code", r->start, r->end,
-                             .thread = r->objectId.pt.threadId});
+    bool loading = compiling || kind == module_loading || kind == function_loading;
+    if (kind != buffer_full)
+        listener(&(activity){loading ? ACTIVITY_LOADING : ACTIVITY_OVERHEAD,
+                             compiling ? "compiling PTX"
+                             : loading ? "loading code"
+                                       : "the tracer",
+                             r->start, r->end, .thread = r->objectId.pt.threadId});
 }
 
 static void read_record(const void *record)

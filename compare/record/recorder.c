@@ -137,8 +137,9 @@ static void add_launch(json_t *event, const activity *a)
 static void hear_event(const activity *a)
 {
     static const char *const kinds[] = {
-        [ACTIVITY_API] = "api",   [ACTIVITY_LOADING] = "loading", [ACTIVITY_KERNEL] = "kernel",
-        [ACTIVITY_COPY] = "copy", [ACTIVITY_FILL] = "fill",       [ACTIVITY_MEMORY] = "memory"};
+        [ACTIVITY_API] = "api",       [ACTIVITY_LOADING] = "loading", [ACTIVITY_OVERHEAD] = "overhead",
+        [ACTIVITY_KERNEL] = "kernel", [ACTIVITY_COPY] = "copy",       [ACTIVITY_FILL] = "fill",
+        [ACTIVITY_MEMORY] = "memory"};
     const struct {
         const char *key;
         int64_t value;

@@ -156,7 +156,7 @@ static void find_gaps(json_t *trace, const timeline *t)
     size_t i;
     json_array_foreach (summary_at(trace, "gaps"), i, gap) {
         if (get_number(gap, "seconds") < 2 * least_loss || !matters(t, get_number(gap, "seconds")) ||
-            get_flag(gap, "allocates"))
+            get_flag(gap, "allocates") || field_is(gap, "call", "the tracer"))
             continue;
         char *where = describe_gap(gap);
         add_finding(trace, "gap", get_number(gap, "seconds"), "the GPU is idle for %s %s",

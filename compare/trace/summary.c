@@ -108,11 +108,12 @@ static void explain_gap(const timeline *t, int64_t from, int64_t to, json_t *gap
 {
     json_t *table = json_object();
     const event *stage = NULL;
-    int64_t in_calls = 0;
+    int64_t in_calls = 0, in_tracer = 0;
     EACH_EVENT (e, t) {
         int64_t overlap = overlap_of(e, from, to);
         if (e->kind == EVENT_STAGE && 2 * overlap > to - from)
             stage = e;
+        in_tracer += e->kind == EVENT_OVERHEAD ? overlap : 0;
         if (e->kind == EVENT_API && overlap) {
             json_t *row = object_at(table, e->name);
             put(row, "name", json_text("%s", e->name));
@@ -122,7 +123,9 @@ static void explain_gap(const timeline *t, int64_t from, int64_t to, json_t *gap
         }
     }
     json_t *calls = rows_of(table, "overlap");
-    if (2 * in_calls > to - from) {
+    if (2 * in_tracer > to - from) {
+        put(gap, "call", json_string("the tracer"));
+    } else if (2 * in_calls > to - from) {
         json_object_set(gap, "call", json_object_get(json_array_get(calls, 0), "name"));
         json_object_set(gap, "allocates", json_object_get(json_array_get(calls, 0), "allocates"));
     }

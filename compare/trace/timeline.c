@@ -7,7 +7,8 @@ enum { MAX_DEPTH = 16, MAX_THREADS = 256 };
 /* An event of more than three hours is damage, and sums of such times could overflow. */
 static const int64_t longest = INT64_C(10000) * 1000000000, latest = INT64_C(1) << 61;
 
-static const char *const kind_names[] = {"stage", "api", "loading", "memory", "kernel", "copy", "fill"};
+static const char *const kind_names[] = {"stage",  "api",    "loading", "overhead",
+                                         "memory", "kernel", "copy",    "fill"};
 
 static bool read_times(const json_t *fields, int64_t origin, event *e)
 {

@@ -9,6 +9,7 @@ typedef enum {
     EVENT_STAGE,
     EVENT_API,
     EVENT_LOADING,
+    EVENT_OVERHEAD,
     EVENT_MEMORY,
     EVENT_KERNEL,
     EVENT_COPY,

@@ -129,6 +129,16 @@ Test(trace_analysis, findings_come_in_order_of_time_lost)
     cr_assert_eq(json_array_size(findings), 3);
 }
 
+Test(trace_analysis, a_gap_that_the_tracer_made_is_not_the_variants)
+{
+    launch("f", 0, GIVEN, 2, 12);
+    span("overhead", "the tracer", 5, 700);
+    launch("g", 701, GIVEN, 703, 713);
+    analyse(704, 714);
+    cr_assert(field_is(json_array_get(summary_of(trace, "gaps"), 0), "call", "the tracer"));
+    cr_assert_null(finding_of(trace, "gap"));
+}
+
 Test(trace_analysis, a_pageable_copy_is_set_against_the_probed_rate)
 {
     put(trace, "ceilings", json_pack("{s{sf}}", "cuda", "upload", 40e9));
