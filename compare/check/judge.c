@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { FLIP_ROUNDS = 33, NOISE_STAGES = 2 };
+enum { FLIP_ROUNDS = 33, NOISE_STAGES = 4 };
 
 /* The oracle gets about 2^24 operations, and never fewer than a few hundred positions. */
 static int64_t oracle_budget(const lks_problem *p, int64_t scalars)
@@ -197,8 +197,11 @@ static lks_status widen(judge *j, int buffer, bool *widened)
             TRY(create_each(s, &j->problem.buffers[i]));
         j->probe.each[i] = s->measured ? s->each.data : NULL;
     }
+    /* An element that hangs on one rounding finds it exact at all the points of a line once in 256 times, so
+     * there are more lines before anything is failed. */
+    int stage = real ? j->noise_stages++ : 0;
     if (real)
-        return j->noise_stages++ ? measure_accumulation(&j->probe) : measure_noise(&j->probe);
+        return stage == 1 ? measure_accumulation(&j->probe) : measure_noise(&j->probe, stage);
     j->standards[buffer].allowed.basis = "measured";
     for (int i = 0; i < 3; i++)
         TRY(measure_flips(&j->probe, j->flip_rounds++));

@@ -162,7 +162,7 @@ static lks_status raise_to_noise(const array_set *outputs, int buffer, double *e
 }
 
 /* Half-precision buffers would drown the arithmetic's noise in their own rounding. */
-lks_status measure_noise(const noise_probe *probe)
+lks_status measure_noise(const noise_probe *probe, int round)
 {
     const lks_problem *p = &probe->reference->problem;
     if (!has_real_inputs(p) || has_half_buffers(p))
@@ -171,7 +171,7 @@ lks_status measure_noise(const noise_probe *probe)
     lks_status status = success();
     double step = step_for(probe), middle = (STENCIL - 1) / 2.0;
     for (int t = 0; t < STENCIL && !status.code; t++)
-        status = run_moved(probe, (move){MOVE_ALONG, (t - middle) * step, middle * step, probe->seed},
+        status = run_moved(probe, (move){MOVE_ALONG, (t - middle) * step, middle * step, probe->seed + round},
                            &outputs[t]);
     EACH_BUFFER (i, p)
         if (!status.code && wants(probe, i, true))

@@ -17,8 +17,8 @@ typedef struct {
 } noise_probe;
 
 bool has_real_inputs(const lks_problem *p);
-/* For real outputs: the reference's own rounding noise. */
-lks_status measure_noise(const noise_probe *probe);
+/* For real outputs: the reference's own rounding noise. Each round moves along another line. */
+lks_status measure_noise(const noise_probe *probe, int round);
 /* For real outputs: what a sum in another order, or in less precision than the reference's, may add. */
 lks_status measure_accumulation(const noise_probe *probe);
 /* For integer outputs: how far a rounding-sized change of the inputs moves them. Each round tries another. */

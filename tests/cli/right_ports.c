@@ -58,6 +58,13 @@ Test(right_ports, by_other_means)
     pass_on_every_seed("tests/plugins/right.c " OTHER_MEANS, 11);
 }
 
+/* On this seed the reference's mean of two close values is exact all along the first line that noise is
+ * measured on. */
+Test(right_ports, noise_that_one_measurement_misses)
+{
+    shell_exits(0, "lockstep check tests/plugins/right.c layer-norm/welford rows=64 n=2 --seed 50");
+}
+
 Test(right_ports, a_one_pass_variance_is_reported_as_cancellation)
 {
     const char *output = shell_exits(1, "lockstep check tests/plugins/right.c layer-norm/one_pass --seed 1");
