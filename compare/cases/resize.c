@@ -152,6 +152,8 @@ static void add_variants(lks_case *c)
     lks_set_model(v, "NPP's sampling", 0.06);
     lks_accept(v, "method", "bilinear,nearest,cubic");
     lks_accept(v, "channels", "1,3,4");
+    lks_accept(v, "height",
+               "1..524280"); /* 65535 blocks of 8 rows; beyond that it reports success and writes nothing */
     lks_accept(v, "src_width", "2..1000000000");
     lks_accept(v, "src_height", "2..1000000000");
 }
