@@ -171,6 +171,9 @@ lks_status binding_fit(const binding *b, const lks_problem *p)
         if (b->sources[file].open_ended)
             shape.extent[0] = buffer->shape.extent[0];
         lks_shape has = with_rank(shape, 1), wants = with_rank(buffer->shape, 1);
+        if (has.rank > buffer->shape.rank)
+            return bad_input("%s is %s, which has more axes than %s takes", name, shape_as_text(&shape).text,
+                             p->of->name);
         if (!shapes_equal(&has, &wants))
             return bad_input("%s is %s, but the other files and the parameters need it to be %s", name,
                              shape_as_text(&shape).text, shape_as_text(&buffer->shape).text);

@@ -35,6 +35,7 @@ Test(run, bad_input_gets_one_line_and_leaves_an_earlier_output_whole)
         int status;
         const char *words, *message;
     } mistakes[] = {{2, "gemm a=a.npy b=a.npy", "b is 2x3, but"},
+                    {2, "gemm a=deep.npy b=a.npy", "more axes than gemm takes"},
                     {2, "gemm a=a.npy", "needs a file for its input b"},
                     {2, "gemm a=a.npy b=a.npy transb=yes beta=1", "needs a file for its input c"},
                     {2, "gemm a=missing.npy b=a.npy", "missing.npy: No such file"},
@@ -43,6 +44,7 @@ Test(run, bad_input_gets_one_line_and_leaves_an_earlier_output_whole)
                     {2, "gemm a=a.npy b=a.npy transb=no,yes", "one value for each"},
                     {2, "gemm a=a.npy b=a.npy colour=red", "no parameter or buffer 'colour'"}};
     save_scratch_array("a.npy", LKS_F32, LKS_SHAPE(2, 3), NULL);
+    save_scratch_array("deep.npy", LKS_F32, LKS_SHAPE(2, 3, 4), NULL);
     write_scratch("out.npy", "earlier");
     shell_exits(0, IN_SCRATCH "head -c -4 a.npy >cut.npy");
     for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
@@ -58,7 +60,7 @@ Test(run, bad_input_gets_one_line_and_leaves_an_earlier_output_whole)
     assert_has(shell_exits(2, IN_SCRATCH "lockstep run resize src=a.npy dst=no/such/folder.npy"),
                "can't write");
     cr_assert_str_eq(read_whole(scratch_path("out.npy")), "earlier");
-    cr_assert_str_eq(shell_exits(0, IN_SCRATCH "ls -A"), "a.npy\ncut.npy\nout.npy\n");
+    cr_assert_str_eq(shell_exits(0, IN_SCRATCH "ls -A"), "a.npy\ncut.npy\ndeep.npy\nout.npy\n");
 }
 
 static void check_stack(const char *command)
