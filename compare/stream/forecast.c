@@ -23,11 +23,12 @@ char *explain_gain(const phases *p, int depth, int items, double measured)
     double longest = fmax(p->compute, fmax(p->upload, p->download));
     if (depth == 1)
         return text_of("At depth 1 an item waits for the one before it, so nothing overlaps.");
+    bool unequal = longest > 0.8 * serial;
     if (measured > 1.2 * predicted)
-        return text_of("Overlap gains %.2fx, beyond the %.2fx predicted from hiding copies: one item does "
-                       "not fill the GPU, so the kernels of several run side by side.",
-                       measured, predicted);
-    if (longest > 0.8 * serial)
+        return text_of("Hiding copies can gain %.2fx%s, yet overlap gains %.2fx: one item does not fill the "
+                       "GPU, so the kernels of several run side by side.",
+                       predicted, unequal ? ", since copy and compute are unequal" : "", measured);
+    if (unequal)
         return text_of("Streams can gain only %.2fx, since copy and compute are unequal: %s takes %.0f%% of "
                        "an item's time, and there is little to hide behind it.",
                        predicted,

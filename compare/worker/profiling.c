@@ -8,11 +8,8 @@
 
 static lks_status answer_problem(const json_t *request, json_t *reply)
 {
-    binding *b = NULL;
     lks_problem p;
-    TRY(binding_of(request, &b));
-    TRY(binding_load(b));
-    TRY(sole_problem(b, find_variant(b->of, get_text(request, "variant")), &p));
+    TRY(named_problem_of(request, &p));
     put(reply, "params", problem_params(&p));
     for (int i = 0; i < p.variant->tuning_count; i++)
         put(object_at(reply, "params"), p.variant->tunings[i].name,

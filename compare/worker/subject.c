@@ -91,6 +91,14 @@ lks_status problem_of(const json_t *request, lks_problem *p)
     return binding_fit(b, p);
 }
 
+lks_status named_problem_of(const json_t *request, lks_problem *p)
+{
+    binding *b = NULL;
+    TRY(binding_of(request, &b));
+    TRY(binding_load(b));
+    return sole_problem(b, find_variant(b->of, get_text(request, "variant")), p);
+}
+
 static void announce(json_t *suspicion)
 {
     send_event("announce", suspicion);

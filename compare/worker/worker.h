@@ -36,6 +36,8 @@ lks_registry *worker_registry(void);
 lks_status binding_of(const json_t *request, binding **b);
 /* The problem that the request's `case`, `variant`, `words` and `params` name, described. */
 lks_status problem_of(const json_t *request, lks_problem *p);
+/* The one problem that the request's `words` alone name, described. */
+lks_status named_problem_of(const json_t *request, lks_problem *p);
 /* `save` is left for the caller. */
 check_options check_options_of(const json_t *request);
 void forget_cases(void);
