@@ -18,8 +18,8 @@ void covariance_compute(covariance *c, const uint8_t *voltages, int64_t time_pit
 void covariance_free(covariance *c);
 
 /* Around a parallel loop of `threads` that computes covariances. OpenBLAS's OpenMP build knows to stay on the
- * calling thread there. One with a pool of its own would have every thread fight for that pool, and is held to
- * one thread meanwhile. */
+ * calling thread there. One with a pool of its own would have every thread fight for that pool, and is held
+ * to one thread meanwhile. */
 void covariance_loop_begin(int threads);
 void covariance_loop_end(int threads);
 
