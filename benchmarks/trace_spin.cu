@@ -17,7 +17,7 @@ __global__ void spin(int32_t *done, long long nanoseconds)
     long long begin, now;
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(begin));
     *done = 1;
-    do
+    do /* NOLINT(bugprone-infinite-loop): the asm sets `now` */
         asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
     while (now - begin < nanoseconds);
 }

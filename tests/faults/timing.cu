@@ -45,7 +45,7 @@ __global__ void labour(long long nanoseconds)
 {
     long long begin, now;
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(begin));
-    do
+    do /* NOLINT(bugprone-infinite-loop): the asm sets `now` */
         asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
     while (now - begin < nanoseconds);
 }
