@@ -1,6 +1,8 @@
 #include "reference/lightfield/polyphase.h"
+#include "reference/blas/pool.h"
 
 #include <cblas.h>
+#include <omp.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -73,8 +75,11 @@ static void multiply(lf_projector *p, int frames, int first, bool back)
     float *table = p->tables[keeps_table(p) ? which : 0];
     if (!keeps_table(p))
         lf_build_table(p, &p->psf[which][first], table);
-        /* Only OpenBLAS's OpenMP build keeps to one thread inside a parallel loop. */
-#pragma omp parallel for if (openblas_get_parallel() == OPENBLAS_OPENMP && lf_frequencies(l) >= 64)
+    /* OpenBLAS's serial build may not be called from several threads. */
+    int threads =
+        lf_frequencies(l) >= 64 && openblas_get_parallel() != OPENBLAS_SEQUENTIAL ? omp_get_max_threads() : 1;
+    blas_loop_begin(threads);
+#pragma omp parallel for if (threads > 1)
     for (int64_t k = 0; k < lf_frequencies(l); k++) {
         const float *matrix = table + k * lf_matrix_floats(l);
         float *voxels = p->volume_spectrum + k * columns * voxel_pitch;
@@ -86,6 +91,7 @@ static void multiply(lf_projector *p, int frames, int first, bool back)
             cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, columns, pixel_rows, voxel_rows, 1, voxels,
                         voxel_pitch, matrix, voxel_pitch, first ? 1 : 0, pixels, pixel_pitch);
     }
+    blas_loop_end(threads);
 }
 
 static int64_t plane_floats(const lf_projector *p)

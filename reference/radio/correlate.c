@@ -1,5 +1,6 @@
 /* Visibilities on the CPU: a channel to a thread, or a lone channel on OpenBLAS's threads. */
 #include "common/radio/arguments.h"
+#include "reference/blas/pool.h"
 #include "reference/radio/covariance.h"
 
 #include <omp.h>
@@ -54,14 +55,14 @@ lks_status lks_correlate_cpu_run(lks_correlate_cpu *plan, const uint8_t *voltage
     TRY(correlate_check_operands(voltages, visibilities));
     const lks_correlate_options *o = &plan->options;
     int64_t m = o->antennas * o->polarisations;
-    covariance_loop_begin(plan->threads);
+    blas_loop_begin(plan->threads);
 #pragma omp parallel for num_threads(plan->threads) schedule(dynamic)
     for (int64_t f = 0; f < o->channels; f++) {
         covariance *c = &plan->of_thread[omp_get_thread_num()];
         covariance_compute(c, voltages + f * m, o->channels * m, o->samples);
         write_matrix(c, visibilities + 2 * f * m * m);
     }
-    covariance_loop_end(plan->threads);
+    blas_loop_end(plan->threads);
     return success();
 }
 

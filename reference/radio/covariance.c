@@ -3,7 +3,6 @@
 #include "reference/vectorise.h"
 
 #include <cblas.h>
-#include <pthread.h>
 #include <stdlib.h>
 
 /* A sample adds at most 128, so a part's sums stay integers that a float holds exactly. */
@@ -47,27 +46,4 @@ void covariance_free(covariance *c)
     free(c->unpacked);
     free(c->part);
     free(c->sums);
-}
-
-static void count_loops(int threads, int change)
-{
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static int loops, pool_threads;
-    if (threads == 1 || openblas_get_parallel() != OPENBLAS_THREAD)
-        return;
-    pthread_mutex_lock(&lock);
-    pool_threads = loops ? pool_threads : openblas_get_num_threads();
-    loops += change;
-    openblas_set_num_threads(loops ? 1 : pool_threads);
-    pthread_mutex_unlock(&lock);
-}
-
-void covariance_loop_begin(int threads)
-{
-    count_loops(threads, 1);
-}
-
-void covariance_loop_end(int threads)
-{
-    count_loops(threads, -1);
 }

@@ -17,12 +17,6 @@ lks_status covariance_init(covariance *c, int64_t inputs, int64_t most_samples);
 void covariance_compute(covariance *c, const uint8_t *voltages, int64_t time_pitch, int64_t samples);
 void covariance_free(covariance *c);
 
-/* Around a parallel loop of `threads` that computes covariances. OpenBLAS's OpenMP build knows to stay on the
- * calling thread there. One with a pool of its own would have every thread fight for that pool, and is held
- * to one thread meanwhile. */
-void covariance_loop_begin(int threads);
-void covariance_loop_end(int threads);
-
 static inline double complex covariance_at(const covariance *c, int64_t i, int64_t j)
 {
     return i <= j ? c->sums[i * c->inputs + j] : conj(c->sums[j * c->inputs + i]);

@@ -1,6 +1,7 @@
 /* Sky images on the CPU: the plan, and all that comes before and after a method. A thread does one channel of
  * one image at a time. */
 #include "common/radio/arguments.h"
+#include "reference/blas/pool.h"
 #include "reference/radio/imager.h"
 
 #include <omp.h>
@@ -150,7 +151,7 @@ lks_status lks_sky_image_cpu_run(lks_sky_image_cpu *plan, const uint8_t *voltage
     int64_t off_grid = 0, inputs = g->antennas * g->polarisations;
     TRY(sky_check_operands(voltages, &in, image));
     TRY(sky_survey(g, &in, middle, &off_grid));
-    covariance_loop_begin(plan->threads);
+    blas_loop_begin(plan->threads);
 #pragma omp parallel for num_threads(plan->threads) schedule(dynamic) ordered
     for (int64_t unit = 0; unit < g->images * g->channels; unit++) {
         workspace *w = &plan->of_thread[omp_get_thread_num()];
@@ -166,6 +167,6 @@ lks_status lks_sky_image_cpu_run(lks_sky_image_cpu *plan, const uint8_t *voltage
 #pragma omp ordered
         add_to_image(g, w, time, channel, image);
     }
-    covariance_loop_end(plan->threads);
+    blas_loop_end(plan->threads);
     return success();
 }
