@@ -2,7 +2,7 @@
 # The figures in docs/lightfield.md. Run it from the top of the tree after make, with a GPU of 80 GB.
 set -euo pipefail
 build=${BUILD:-build}
-results=${1:-benchmarks/results/lightfield.jsonl}
+results=${1:-$build/lightfield.jsonl}
 
 nvcc -O2 -Xcompiler -fopenmp -I. -Iinclude -o "$build/lightfield-benchmark" \
     benchmarks/lightfield.c fixtures/lightfield/synthetic.c reference/lightfield/oracle.c \

@@ -14,6 +14,7 @@ sweep() {
 sweep src_width=src_height=512 width=8000 height=4000 method=bilinear,nearest,cubic,area
 sweep src_width=1920 src_height=1080 width=3840 height=2160 channels=3
 sweep src_width=7680 src_height=4320 width=1920 height=1080 channels=3
+sweep src_width=src_height=512 width=height=64,256,1024,4096,8192
 cat "$folder"/*.jsonl >"$results"
 
 python3 benchmarks/resize_opencv.py "$build/lib/liblockstep-cpu.so" 1 "$(nproc)"
