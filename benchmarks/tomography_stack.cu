@@ -100,7 +100,7 @@ void time_on_the_device(const Lane &lane)
                 {"DFI", LKS_CT_DFI, LKS_CT_KERNEL_BEST}};
     printf("%-28s%10s%12s\n", "ms a slice, on the device", "alone", "in a stack");
     for (const auto &row : rows) {
-        double ms[2];
+        double ms[2] = {};
         for (int batch : {1, PART}) {
             lks_ct_cuda *plan = plan_for(row.operation, row.kernel, batch);
             ms[batch > 1] = 1e3 / batch * seconds([&] {
@@ -126,6 +126,7 @@ void time_streamed(const char *name, lks_ct_operation operation, Lane *lanes)
         must(cudaMemset(lanes[i].out, 0, BYTES));
     double after = push(lanes, LANES, PARTS, ALL);
     for (int i = 0; i < LANES; i++) {
+        /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-exp42-c,cert-flp37-c): bit for bit */
         require(memcmp(lanes[i].host_out, out.data(), BYTES) == 0, "the streamed slices differ");
         lks_ct_cuda_destroy(lanes[i].plan);
     }

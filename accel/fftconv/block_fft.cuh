@@ -96,7 +96,8 @@ struct BlockFft {
 inline void fill_twiddles(int radix, float2 *twiddles)
 {
     for (int i = 0; i < radix * radix; i++) {
-        double angle = -2 * M_PI * (i / radix) * (i % radix) / (radix * radix);
+        int row = i / radix, column = i % radix;
+        double angle = -2 * M_PI * row * column / (radix * radix);
         twiddles[i] = {float(cos(angle)), float(sin(angle))};
     }
 }

@@ -112,7 +112,7 @@ __global__ __launch_bounds__(threads, 3) void convolve(conv_geometry g, Blocking
                                                        T *y)
 {
     using S = Sizes<T>;
-    __shared__ alignas(16) T patch[(tile_rows + S::stage - 1) * S::pitch], taps[S::stage * S::stage];
+    alignas(16) __shared__ T patch[(tile_rows + S::stage - 1) * S::pitch], taps[S::stage * S::stage];
     unsigned line = blockIdx.x / unsigned(b.across);
     int64_t left = int64_t(blockIdx.x % unsigned(b.across)) * b.width,
             top = int64_t(line % unsigned(b.down)) * b.height;

@@ -13,11 +13,13 @@ namespace
 
 const int update_threads = 256, update_run = 8;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the macro declares these names */
 #define EACH_OF_RUN(k, i, count)                                                                             \
     _Pragma("unroll") for (int k = 0; k < update_run;                                                        \
                            k++) if (int64_t i = (int64_t(blockIdx.x) * update_run + k) * update_threads +    \
                                                 threadIdx.x;                                                 \
                                     i < (count))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* One array of each frame. With a stride of 0 they share it. */
 struct Frames {

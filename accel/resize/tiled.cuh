@@ -22,6 +22,7 @@ struct Tile {
     using Line = typename A::Line;
     using Table = Taps<typename A::Weight>;
     static constexpr unsigned elements = WARP_BYTES / sizeof(Element), lane_elements = elements / 32;
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the two types may be one */
     static constexpr int planes = sizeof(Line) / sizeof(Element), piece_lines = sizeof(uint4) / sizeof(Line);
     static constexpr int plane_pieces = planes > 1 ? 36 : 32, line_pieces = planes * plane_pieces;
 

@@ -4,9 +4,11 @@
 
 #include "accel/runtime/cuda_status.cuh"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the macro declares these names */
 #define EACH_INDEX(i, count)                                                                                 \
     for (int64_t i = blockIdx.x * int64_t(blockDim.x) + threadIdx.x; i < (count);                            \
          i += gridDim.x * int64_t(blockDim.x))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The kernel gets `count` as its first argument. */
 template <class... Parameters, class... Arguments>

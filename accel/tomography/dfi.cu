@@ -13,6 +13,7 @@ constexpr int THREADS = 256;
 __global__ void weigh(Scan scan, const float *__restrict__ ramp, int length, float2 *spectra, int slices)
 {
     View view = scan.views[blockIdx.x];
+    /* NOLINTNEXTLINE(bugprone-integer-division): a whole pixel is meant */
     double shift = scan.center + (scan.side / 2 - scan.middle) * (view.cos - view.sin);
     int frequencies = length / 2 + 1;
     for (int j = threadIdx.x; j < frequencies; j += THREADS) {

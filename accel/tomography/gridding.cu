@@ -77,6 +77,7 @@ struct Cell {
 
     __device__ void add_spoke(const Layout &g, const Spoke &spoke, float x, float y)
     {
+        /* NOLINTNEXTLINE(bugprone-integer-division): a whole bin is meant */
         float per_cell = static_cast<float>(g.length) / g.side, last = g.length / 2;
         float nearest = rintf((x * spoke.step.x + y * spoke.step.y) * per_cell * per_cell);
         float dx = fmaf(nearest, spoke.rest.x, fmaf(nearest, spoke.step.x, -x));
@@ -89,6 +90,7 @@ struct Cell {
         int64_t row = int64_t(spoke.angle) * (g.length / 2 + 1);
         int j = static_cast<int>(nearest + from);
 #pragma unroll 2
+        /* NOLINTNEXTLINE(cert-flp30-c,clang-analyzer-security.FloatLoopCounter): whole numbers */
         for (float t = from; t <= to; t++, j++) {
             float roots = semicircle(fmaf(t, spoke.step.x, dx)) + semicircle(fmaf(t, spoke.step.y, dy));
             float weight = __expf(CT_BETA * (roots - 2)), conjugated = j < 0 ? -weight : weight;
@@ -104,6 +106,7 @@ struct Cell {
     {
         const float reach = CT_REACH * 1.4143F, slack = 1e-6F;
         float radius = sqrtf(x * x + y * y);
+        /* NOLINTNEXTLINE(bugprone-integer-division): a whole cell is meant */
         if (radius > g.side / 2 + reach)
             return;
         int first = 0, count = g.scan.angles;

@@ -84,6 +84,7 @@ __global__ void add_up_rows(Scan scan, float *row_sums)
     View view = scan.views[angle];
     double start = ray_start(scan, view, bin), line = 0, at_edges = 0;
     int inner = 0;
+    /* NOLINTNEXTLINE(cert-flp30-c): an integer counts the turns */
     for (int i = 0; i < scan.side; i++, line++) {
         int first = ray_taps(start, view.slope, line).first;
         inner += within(first, scan.side - 1);

@@ -23,6 +23,7 @@ __device__ float ray_sum(const Scan &scan, const View &view, int bin, const Patc
     double place = (view.by_rows ? patch.top : patch.left) + first, step = stride;
     float sum = 0;
 #pragma unroll 4
+    /* NOLINTNEXTLINE(cert-flp30-c): an integer counts the turns */
     for (int line = first; line < lines; line += stride, place += step) {
         Taps taps = ray_taps(start, view.slope, place);
         const float *pixel = patch.pixels + line * to_next_line + taps.first * to_next_pixel;

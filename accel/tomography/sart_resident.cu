@@ -58,6 +58,7 @@ __device__ double2 centre_of(const Scan &scan, Tiling tiling, int tile)
 {
     double half = (tiling.side - 1) / 2.0;
     return {tile % tiling.across * tiling.side + half - scan.middle,
+            /* NOLINTNEXTLINE(bugprone-integer-division): the tile's row is meant */
             scan.middle - tile / tiling.across * tiling.side - half};
 }
 
@@ -89,6 +90,7 @@ __device__ void update(const Scan &scan, const View &view, const Patch<int> &pat
     int first = threadIdx.x / WARP;
     double x = patch.left + static_cast<int>(threadIdx.x % WARP) - scan.middle,
            top = scan.middle - (patch.top + first);
+    /* NOLINTNEXTLINE(cert-flp30-c): an integer counts the turns */
     for (int column = threadIdx.x % WARP; column < patch.width; column += WARP, x += WARP) {
         double y = top;
         float *pixel = patch.pixels + first * patch.pitch + column;
@@ -184,6 +186,7 @@ Tiling best_tiling(int side, int64_t batch, Room room)
         Tiling t = {static_cast<int>(blocks_for(side, across)), across};
         if ((across - 1) * t.side >= side || t.window() > THREADS || t.bytes() > room.bytes)
             continue;
+        /* NOLINTNEXTLINE(bugprone-integer-division): whole slices are meant */
         double rounds = ceil(static_cast<double>(batch) / (room.blocks / t.tiles()));
         double cost = rounds * ((across > 1 ? exchange_cost : 0) + pow(blocks_for(t.side, WARP) * WARP, 2));
         if (cost < least) {
