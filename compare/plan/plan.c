@@ -109,13 +109,13 @@ static bool pick(const product *all, int axis, int64_t number, lks_problem *p)
     int place[MAX_PARAMETERS] = {0};
     for (int turn = p->of->parameter_count; turn >= 0; turn--) {
         int i = turn == p->of->parameter_count ? axis : turn == axis ? -1 : turn;
-        if (i >= 0 && all->named[i] && all->leader[i] == i) {
+        if (i >= 0 && all->values[i].count && all->leader[i] == i) {
             place[i] = (int)(number % all->values[i].count);
             number /= all->values[i].count;
         }
     }
     EACH_PARAMETER (i, p->of)
-        if (all->named[i])
+        if (all->values[i].count)
             p->values[i] = all->values[i].at[place[all->leader[i]] % all->values[i].count];
     return number == 0;
 }

@@ -10,7 +10,7 @@
 #define SWEEP "lockstep sweep gemm/reference m=n=k=1..12:1"
 /* Until a file has that many results, or its writer has gone. */
 #define AWAIT(count, file)                                                                                   \
-    "while [ \"$(grep -sc '\"type\":\"result\"' " file ")\" -lt " #count " ] 2>/dev/null || [ ! -e " file    \
+    "until [ $(cat " file " 2>/dev/null | grep -c '\"type\":\"result\"') -ge " #count                        \
     " ]; do kill -0 $! || break; sleep 0.01; done; "
 
 static json_t *results_in(const char *name)
