@@ -14,5 +14,7 @@ Test(gpu_built_in, variants_agree_with_their_oracles)
 
 Test(built_in, a_reference_beyond_its_oracle_is_not_said_to_be_checked)
 {
-    assert_has(shell_exits(3, "lockstep check lf-deconvolve/reference height=width=64"), "with no oracle");
+    assert_has(
+        shell_exits(3, "lockstep check lf-deconvolve/reference height=width=64 planes=2 lenslet=3 side=9"),
+        "with no oracle");
 }
