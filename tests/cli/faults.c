@@ -93,7 +93,8 @@ static void check_vacuous(const char *ending)
 static void check_huge(const char *ending)
 {
     shell_exits(0, "lockstep check tests/faults/bounds.%s bytes/index_32_bits", ending);
-    outcome thorough = shell("lockstep check tests/faults/bounds.%s bytes/index_32_bits --thorough", ending);
+    outcome thorough =
+        shell("lockstep check tests/faults/bounds.%s bytes/index_32_bits --thorough --timeout 1500", ending);
     if (thorough.status == 0 && strstr(thorough.output, "out of memory"))
         cr_skip_test("there is too little memory for 2^31 elements");
     cr_assert_eq(thorough.status, 1, "%s", thorough.output);
