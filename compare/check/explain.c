@@ -87,16 +87,6 @@ void add_circumstances(json_t *finding, const trial *t, const call_conditions *c
         add_trial_circumstances(finding, t);
 }
 
-static bool is_plain(const call_record *call)
-{
-    return call->conditions.where == PLACE_GUARDED && !call->conditions.late;
-}
-
-static bool fails(const call_record *call)
-{
-    return call->verdict.buffer >= 0;
-}
-
 static const call_record *plain_call(const trial_record *t, int outputs, int guards)
 {
     for (const call_record *call = t->calls; call < t->calls + t->count; call++)
@@ -104,17 +94,6 @@ static const call_record *plain_call(const trial_record *t, int outputs, int gua
             call->conditions.poisoned.guards == guards)
             return call;
     return NULL;
-}
-
-/* A finite poison leaves a pattern that can be read, where NaN swamps everything. */
-static const call_record *call_to_show(const trial_record *t)
-{
-    const call_record *best = NULL;
-    for (const call_record *call = t->calls; call < t->calls + t->count; call++)
-        if (fails(call) && (!best || (is_plain(call) &&
-                                      call->conditions.poisoned.outputs > best->conditions.poisoned.outputs)))
-            best = call;
-    return best ? best : t->calls;
 }
 
 typedef struct {
@@ -133,9 +112,7 @@ static const array *output_of(const inquest *q, const call_record *call)
 
 static bool left_unjoined(const inquest *q)
 {
-    bool changed = false;
-    for (int i = 0; i < q->t->count; i++)
-        changed = changed || q->t->calls[i].changed_later;
+    bool changed = changed_later(q->t);
     if (changed)
         finding_set_cause(q->finding, EVIDENCE_OBSERVED, "unjoined",
                           "the output was still changing after the call: work on another %s is never joined",
@@ -143,19 +120,37 @@ static bool left_unjoined(const inquest *q)
     return changed;
 }
 
-/* Do calls under the same conditions disagree? *passes and *failures count the plain ones. */
-static bool repeats_differ(const trial_record *t, int *passes, int *failures)
+/* The plain calls, repeats included. They differ if any two under the same conditions do. */
+static repetition plain_calls(const trial_record *t)
 {
-    bool differ = false;
+    repetition all = t->repeats;
     for (const call_record *call = t->calls; call < t->calls + t->count; call++)
         if (is_plain(call)) {
-            ++*(fails(call) ? failures : passes);
-            differ =
-                differ ||
-                call->twin !=
-                    plain_call(t, call->conditions.poisoned.outputs, call->conditions.poisoned.guards)->twin;
+            const poison *with = &call->conditions.poisoned;
+            ++*(fails(call) ? &all.failures : &all.passes);
+            all.differ = all.differ || call->twin != plain_call(t, with->outputs, with->guards)->twin;
         }
-    return differ;
+    return all;
+}
+
+static void name_race(const inquest *q, int passes, int failures)
+{
+    finding_set_cause(q->finding, EVIDENCE_PATTERN, "race",
+                      "%d of %d calls on the same inputs were right: a race", passes, passes + failures);
+}
+
+/* A placement or a late input is to blame only if the failure comes back with it, and stays away without. */
+static bool condition_is_innocent(const inquest *q)
+{
+    const repetition *with = &q->t->repeats, *without = &q->t->controls;
+    if (with->passes <= with->failures && !without->failures)
+        return false;
+    if (with->passes || without->passes)
+        name_race(q, with->passes + without->passes, 1 + with->failures + without->failures);
+    else
+        finding_set_cause(q->finding, EVIDENCE_OBSERVED, "drift",
+                          "calls that passed at first now fail: state builds up from call to call");
+    return true;
 }
 
 static bool holds_poison(const inquest *q, const call_record *call)
@@ -189,23 +184,31 @@ static bool never_written(const inquest *q)
     return true;
 }
 
-static bool reads_poison(const inquest *q)
+/* Where the bits change from call to call anyway, as with atomic additions, only the poison's NaN tells. */
+static bool poison_shows(const inquest *q, bool noisy, const call_record *nan, const call_record *finite)
 {
-    const call_record *base = plain_call(q->t, 0, 0), *other_guards = plain_call(q->t, 0, 1),
-                      *other_both = plain_call(q->t, 1, 1);
-    if (!base || !other_guards || !other_both)
+    if (!nan || !finite)
         return false;
-    if (base->twin != other_guards->twin) {
+    return noisy ? suspects_hold(&q->suspects, output_of(q, nan), NAN) &&
+                       !suspects_hold(&q->suspects, output_of(q, finite), NAN)
+                 : nan->twin != finite->twin;
+}
+
+static bool reads_poison(const inquest *q, bool noisy)
+{
+    if (poison_shows(q, noisy, plain_call(q->t, 0, 0), plain_call(q->t, 0, 1))) {
         finding_set_cause(q->finding, EVIDENCE_OBSERVED, "out-of-bounds",
                           "the result depends on what lies next to a buffer: a read out of bounds");
-    } else if (base->twin != other_both->twin) {
-        finding_set_cause(
-            q->finding, EVIDENCE_OBSERVED, "uncleared",
-            "the result depends on what the output or scratch held before: it is added to without clearing");
-        put(q->finding, "advice",
-            json_text("if it is meant to accumulate: lks_inout(p, \"%s\", ...);", q->buffer->name));
+        return true;
     }
-    return base->twin != other_guards->twin || base->twin != other_both->twin;
+    if (!poison_shows(q, noisy, plain_call(q->t, 0, 1), plain_call(q->t, 1, 1)))
+        return false;
+    finding_set_cause(
+        q->finding, EVIDENCE_OBSERVED, "uncleared",
+        "the result depends on what the output or scratch held before: it is added to without clearing");
+    put(q->finding, "advice",
+        json_text("if it is meant to accumulate: lks_inout(p, \"%s\", ...);", q->buffer->name));
+    return true;
 }
 
 static bool reads_unread(const inquest *q)
@@ -232,26 +235,28 @@ static bool repeats_an_old_answer(const inquest *q)
     return same;
 }
 
-static void name_cause(const inquest *q)
+/* What the plain calls show by being right at some times and wrong at others. */
+static bool comes_and_goes(const inquest *q, repetition plain)
 {
-    int passes = 0, failures = 0;
-    bool differ = repeats_differ(q->t, &passes, &failures);
-    if (left_unjoined(q) || !is_plain(q->shown))
-        return;
-    if (differ && passes == 1 && !fails(q->t->calls) && failures >= 4) {
+    if (!plain.differ || !plain.passes)
+        return false;
+    if (plain.passes == 1 && !fails(q->t->calls) && plain.failures >= 4)
         finding_set_cause(q->finding, EVIDENCE_OBSERVED, "first-call-only",
                           "right the first time only: state is kept from one call to the next");
-        return;
-    }
-    if (differ && passes) {
-        finding_set_cause(q->finding, EVIDENCE_PATTERN, "race",
-                          "%d of %d calls on the same inputs were right: a race", passes, passes + failures);
-        return;
-    }
-    if (never_written(q) || (!differ && reads_poison(q)) || reads_unread(q) || repeats_an_old_answer(q))
+    else if (q->t->repeats.passes || !reads_poison(q, true))
+        name_race(q, plain.passes, plain.failures);
+    return true;
+}
+
+static void name_cause(const inquest *q)
+{
+    repetition plain = plain_calls(q->t);
+    if (comes_and_goes(q, plain) || q->shown->verdict.in_sample || never_written(q) ||
+        reads_poison(q, plain.differ) || reads_unread(q) || repeats_an_old_answer(q))
         return;
     diagnose_values(q->finding, &q->shown->verdict.comparison, &q->shown->verdict.mismatch);
-    if (differ && finding_evidence(q->finding) == EVIDENCE_SIZE && !field_is(q->finding, "kind", "precision"))
+    if (plain.differ && finding_evidence(q->finding) == EVIDENCE_SIZE &&
+        !field_is(q->finding, "kind", "precision"))
         finding_set_cause(
             q->finding, EVIDENCE_PATTERN, "race",
             "the result changes from call to call on the same inputs: a race, or memory that was never set");
@@ -293,22 +298,21 @@ static void advise(const inquest *q)
                       q->buffer->name));
 }
 
-json_t *explain_trial(const examination *e, const trial_record *t, int *shown)
+json_t *explain_trial(const examination *e, const trial_record *t)
 {
-    inquest q = {.e = e, .t = t, .shown = call_to_show(t)};
-    const judgement *v = &q.shown->verdict;
-    *shown = (int)(q.shown - t->calls);
-    q.buffer = &e->problem.buffers[v->buffer];
+    const judgement *v = &t->shown->verdict;
+    inquest q = {.e = e, .t = t, .shown = t->shown, .buffer = &e->problem.buffers[v->buffer]};
     if (v->in_sample) {
         q.finding = explain_sample(&q);
     } else {
         q.finding = finding_of_mismatch(q.buffer->name, &v->comparison, &v->mismatch);
         q.suspects = find_suspects(&v->comparison, &v->mismatch);
-        name_cause(&q);
     }
+    bool excused = left_unjoined(&q) || (!is_plain(q.shown) && condition_is_innocent(&q));
+    if (!excused && is_plain(q.shown))
+        name_cause(&q);
     if (!field_is(q.finding, "kind", "race"))
-        add_circumstances(q.finding, t->trial,
-                          field_is(q.finding, "kind", "unjoined") ? NULL : &q.shown->conditions);
+        add_circumstances(q.finding, t->trial, excused ? NULL : &q.shown->conditions);
     advise(&q);
     return q.finding;
 }

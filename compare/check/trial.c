@@ -1,5 +1,6 @@
 #include "compare/check/trial.h"
 
+#include "common/system.h"
 #include "compare/check/error_map.h"
 #include "compare/check/inputs.h"
 #include "compare/check/trespass.h"
@@ -107,6 +108,53 @@ static void tally(examination *e, const call_record *call)
     e->relative_l2 = fmax(e->relative_l2, v->relative_l2);
 }
 
+/* A finite poison leaves a pattern that can be read, where NaN swamps everything. */
+static const call_record *call_to_show(const trial_record *t)
+{
+    const call_record *best = NULL;
+    for (const call_record *call = t->calls; call < t->calls + t->count; call++)
+        if (fails(call) && (!best || (is_plain(call) &&
+                                      call->conditions.poisoned.outputs > best->conditions.poisoned.outputs)))
+            best = call;
+    return best ? best : t->calls;
+}
+
+/* The trial has failed already, so a repeat that goes wrong in another way only ends the repeats. */
+static repetition repeat(examination *e, trial_record *t, const call_record *original)
+{
+    const int most_calls = 16;
+    const double most_seconds = 0.5;
+    repetition r = {0};
+    lks_status status = success();
+    for (double start = clock_seconds(); !status.code && !e->finding && r.passes + r.failures < most_calls &&
+                                         clock_seconds() - start + t->call_seconds < most_seconds;) {
+        call_record call = {.conditions = original->conditions, .verdict = original->verdict};
+        status = make_call(e, t, &call);
+        if (!status.code && !array_sets_identical(&call.outputs, &t->calls[original->twin].outputs)) {
+            r.differ = true;
+            status = judge_outputs(&t->judge, &call.outputs, &call.verdict);
+        }
+        ++*(status.code || fails(&call) ? &r.failures : &r.passes);
+        array_set_free(&call.outputs);
+    }
+    json_decref(e->finding);
+    e->finding = NULL;
+    return r;
+}
+
+/* One wrong call can't tell its conditions from chance. Work that was never joined needs no more proof, and
+ * more of it would still be running when its buffers go. */
+static lks_status investigate(examination *e, trial_record *t)
+{
+    t->shown = call_to_show(t);
+    if (!changed_later(t))
+        t->repeats = repeat(e, t, t->shown);
+    if (!changed_later(t) && !is_plain(t->shown))
+        t->controls = repeat(e, t, t->calls);
+    e->finding = explain_trial(e, t);
+    return e->options->save ? save_failure(e, &t->shown->verdict) : success();
+}
+
 static lks_status judge_calls(examination *e, trial_record *t, uint64_t seed)
 {
     e->options->announce(json_pack("{ss}", "phase", "reference"));
@@ -120,14 +168,10 @@ static lks_status judge_calls(examination *e, trial_record *t, uint64_t seed)
             TRY(judge_outputs(&t->judge, &call->outputs, &call->verdict));
         call->verdict = t->calls[call->twin].verdict;
         tally(e, call);
-        wrong = wrong || call->verdict.buffer >= 0;
+        wrong = wrong || fails(call);
     }
     e->in_reference = false;
-    if (!wrong)
-        return success();
-    int shown = 0;
-    e->finding = explain_trial(e, t, &shown);
-    return e->options->save ? save_failure(e, &t->calls[shown].verdict) : success();
+    return wrong ? investigate(e, t) : success();
 }
 
 static lks_status conduct(examination *e, trial_record *t, uint64_t seed)
@@ -135,7 +179,9 @@ static lks_status conduct(examination *e, trial_record *t, uint64_t seed)
     TRY(make_inputs(&e->problem, t->trial->inputs, seed, &t->inputs));
     if (e->options->save)
         TRY(save_inputs(e, &t->inputs));
+    double start = clock_seconds();
     TRY(make_calls(e, t));
+    t->call_seconds = (clock_seconds() - start) / GREATER(t->count, 1);
     return e->finding ? success() : judge_calls(e, t, seed);
 }
 

@@ -1,6 +1,6 @@
 /* A trial gives the variant one fresh set of inputs, calls it under several conditions, and judges each
- * output. The reference runs only after the last of those calls, so its answer is never within the variant's
- * reach. */
+ * output. The reference runs only after the last of those calls, so its answer is never within the reach of
+ * one that counts. A wrong call is then repeated, to find its cause. */
 #ifndef COMPARE_CHECK_TRIAL_H
 #define COMPARE_CHECK_TRIAL_H
 
@@ -50,6 +50,12 @@ typedef struct {
     judgement verdict;
 } call_record;
 
+/* What came of making one of a trial's calls again and again. */
+typedef struct {
+    int passes, failures;
+    bool differ; /* in their bits, from the call that they repeat */
+} repetition;
+
 /* A trial that has been judged. */
 typedef struct {
     const trial *trial;
@@ -57,7 +63,30 @@ typedef struct {
     judge judge;
     call_record calls[MAX_CALLS];
     int count;
+    double call_seconds; /* on average */
+    /* Once it has failed: */
+    const call_record *shown; /* the failure that is described */
+    repetition repeats;       /* of that call */
+    repetition controls;      /* of the first call, if that one was not plain */
 } trial_record;
+
+static inline bool is_plain(const call_record *call)
+{
+    return call->conditions.where == PLACE_GUARDED && !call->conditions.late;
+}
+
+static inline bool fails(const call_record *call)
+{
+    return call->verdict.buffer >= 0;
+}
+
+static inline bool changed_later(const trial_record *t)
+{
+    bool changed = false;
+    for (int i = 0; i < t->count; i++)
+        changed = changed || t->calls[i].changed_later;
+    return changed;
+}
 
 lks_status run_trial(examination *e, const trial *t);
 /* Says what is about to run. Either may be NULL. */
@@ -65,8 +94,8 @@ void announce_variant(const examination *e, const trial *t, const call_condition
 
 /* ---- explain.c ---- */
 
-/* The finding of a trial in which some call was wrong; *shown is the call that it describes. */
-json_t *explain_trial(const examination *e, const trial_record *t, int *shown);
+/* The finding of a trial in which some call was wrong. */
+json_t *explain_trial(const examination *e, const trial_record *t);
 /* Adds the context, and the cause that it suggests unless the finding has a better one. */
 void add_circumstances(json_t *finding, const trial *t, const call_conditions *conditions);
 

@@ -46,6 +46,9 @@ ON_GPU(too_many_threads, "state", "map/too_many_threads", "fail", "error", "a la
 ON_BOTH(stride_ignored, "bounds", "image/stride_ignored", "fail", "pitch", "the stride is ignored")
 ON_BOTH(axes_swapped, "bounds", "image/axes_swapped", "fail", "transposed", "axes are swapped")
 ON_BOTH(races, "state", "total/races", "fail", "race", "a race")
+ON_HOST(always_slips, "chance", "map/always_slips n=1", "fail", "race", "changes from call to call")
+ON_HOST(uncleared_in_any_order, "chance", "total/uncleared n=1000", "fail", "uncleared", "added to without clearing")
+ON_HOST(reads_after_in_any_order, "chance", "total/reads_after n=1000", "fail", "out-of-bounds", "next to a buffer")
 ON_BOTH(unwritten, "state", "map/unwritten", "fail", "unwritten", "never written")
 ON_BOTH(uncleared, "state", "map/uncleared", "fail", "uncleared", "added to without clearing")
 ON_BOTH(reads_c, "state", "update/reads_c", "fail", "unread", "it reads c")
@@ -74,6 +77,14 @@ ON_BOTH(crashes, "state", "map/crashes", "crash", "crash", "a bad address")
 ON_BOTH(exits, "state", "map/exits", "crash", "exit", "exit(0)")
 ON_BOTH(hangs, "state", "map/hangs n=9 --timeout 2", "timeout", "hang", "did not finish in 2 s")
 /* clang-format on */
+
+/* Each of these calls is the first with some poison, input pattern or placement. */
+Test(faults, a_slip_is_not_blamed_on_the_conditions_of_its_call)
+{
+    for (int call = 1; call <= 14; call++)
+        check_fault("chance", "c", until_the_end(text_of("map/slips_once n=8 call=%d", call)), "fail", "race",
+                    "calls on the same inputs were right");
+}
 
 static void check_recycling(const char *ending)
 {
