@@ -3,6 +3,7 @@
 #include "common/system.h"
 #include "compare/check/error_map.h"
 #include "compare/check/inputs.h"
+#include "compare/check/stragglers.h"
 #include "compare/check/trespass.h"
 #include "fixtures/formats/files.h"
 #include "fixtures/random.h"
@@ -45,17 +46,32 @@ static lks_status save_failure(const examination *e, const judgement *verdict)
     return save_error_map(e->options->save, name, &verdict->comparison);
 }
 
+static lks_status look_again(rig *r, call_record *call)
+{
+    array_set settled = {0};
+    lks_status status = rig_fetch(r, &settled);
+    call->changed_later =
+        call->changed_later || (!status.code && !array_sets_identical(&call->outputs, &settled));
+    array_set_free(&settled);
+    return status;
+}
+
 static lks_status make_call(examination *e, trial_record *t, call_record *call)
 {
     rig *r = &e->subject;
     announce_variant(e, t->trial, &call->conditions);
     TRY(rig_place(r, call->conditions.where));
     TRY(rig_load(r, &t->inputs, call->conditions.poisoned));
-    if (call->conditions.late)
-        return rig_call_late(r, &call->outputs, &call->changed_later);
-    TRY(rig_call(r));
-    TRY(rig_fetch(r, &call->outputs));
-    return find_trespass(r, &e->finding);
+    int threads = count_threads();
+    if (call->conditions.late) {
+        TRY(rig_call_late(r, &call->outputs, &call->changed_later));
+    } else {
+        TRY(rig_call(r));
+        TRY(rig_fetch(r, &call->outputs));
+    }
+    if (!r->device->queued && outwait_stragglers(threads))
+        TRY(look_again(r, call));
+    return call->conditions.late ? success() : find_trespass(r, &e->finding);
 }
 
 static lks_status make_calls(examination *e, trial_record *t)

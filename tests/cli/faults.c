@@ -71,6 +71,7 @@ ON_BOTH(first_time_only, "state", "map/first_time_only", "fail", "first-call-onl
 ON_BOTH(cached, "state", "map/cached", "fail", "stale", "the previous inputs' answer")
 ON_BOTH(drifts, "state", "map/drifts", "fail", "drift", "after many calls")
 ON_BOTH(unjoined, "state", "map/unjoined", "fail", "unjoined", "never joined")
+ON_HOST(unjoined_and_slow, "state", "map/unjoined_and_slow n=9", "fail", "unjoined", "never joined")
 ON_GPU(missing_wait, "state", "map/missing_wait", "fail", "missing-wait", "does not wait for lks_stream")
 ON_BOTH(leaks, "state", "map/leaks", "fail", "leak", "memory grew by")
 ON_BOTH(crashes, "state", "map/crashes", "crash", "crash", "a bad address")

@@ -11,7 +11,8 @@ static int run_slips_once(lks_problem *p)
 {
     static int64_t calls;
     run_map(p);
-    vector_work(p).y[0] += (float)(++calls == lks_int(p, "call"));
+    if (++calls == lks_int(p, "call"))
+        vector_work(p).y[0] = 1 + 2 * fabsf(vector_work(p).y[0]);
     return 0;
 }
 

@@ -243,6 +243,8 @@ LKS_PLUGIN(registry)
 #ifdef __CUDACC__
     ADD(c, missing_wait);
     ADD(c, too_many_threads);
+#else
+    ADD(c, unjoined_and_slow);
 #endif
     ADD(add_case(registry, "total", describe_total, run_total, 0, 1 << 14), races);
 

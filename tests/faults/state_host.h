@@ -30,17 +30,28 @@ static void *map_later(void *argument)
 {
     work w = *(work *)argument;
     free(argument);
-    usleep(300);
+    usleep((useconds_t)w.extra);
     LOOP(map, w.n, w);
     return NULL;
 }
 
-static int run_unjoined(lks_problem *p)
+static int start_helper(lks_problem *p, float microseconds)
 {
     work *w = malloc(sizeof *w);
     pthread_t helper;
     if (!w)
         return 1;
     *w = vector_work(p);
+    w->extra = microseconds;
     return pthread_create(&helper, NULL, map_later, w) || pthread_detach(helper);
+}
+
+static int run_unjoined(lks_problem *p)
+{
+    return start_helper(p, 300);
+}
+
+static int run_unjoined_and_slow(lks_problem *p)
+{
+    return start_helper(p, 30000);
 }
