@@ -35,28 +35,6 @@ char *system_file_field(const char *path, const char *key)
     return value;
 }
 
-static size_t number_in(const char *path, const char *key, size_t unit)
-{
-    char *text = system_file_field(path, key), *end = NULL;
-    size_t value = text ? strtoull(text, &end, 10) * unit : 0;
-    value = text && end != text ? value : SIZE_MAX;
-    free(text);
-    return value;
-}
-
-size_t host_memory_free(void)
-{
-    size_t machine = number_in("/proc/meminfo", "MemAvailable", 1024);
-    size_t limit = number_in("/sys/fs/cgroup/memory.max", "", 1);
-    size_t used = number_in("/sys/fs/cgroup/memory.stat", "anon ", 1);
-    if (limit == SIZE_MAX) {
-        limit = number_in("/sys/fs/cgroup/memory/memory.limit_in_bytes", "", 1);
-        used = number_in("/sys/fs/cgroup/memory/memory.stat", "total_rss ", 1);
-    }
-    limit -= used != SIZE_MAX && used <= limit ? used : 0;
-    return LESSER(machine, limit);
-}
-
 static char *if_present(char *path, int access_mode)
 {
     char *resolved = access(path, access_mode) == 0 ? realpath(path, NULL) : NULL;

@@ -7,8 +7,11 @@
 
 int64_t clock_nanoseconds(void);
 double clock_seconds(void);
-/* What this process could still take: the least of the machine's free memory and its container's limit. */
+/* What this process could still take: the least of the machine's free memory and the room under any limit on
+ * its container or batch job. */
 size_t host_memory_free(void);
+/* The same, from the /proc and /sys under `root`. SIZE_MAX if they say nothing. */
+size_t memory_free_under(const char *root);
 /* The text after `key` and any ':' or spaces, on the first line of the file that starts with it; or NULL. */
 char *system_file_field(const char *path, const char *key);
 /* Looks for `relative` under this program's folder, then under its parent, as an installed copy has it. */
