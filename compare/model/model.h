@@ -172,10 +172,6 @@ double declared_roundoff(const lks_variant *v);
 
 /* ---- problem.c ---- */
 
-/* Told of each lks_note and lks_stage. Either may be NULL. */
-extern void (*on_note)(const char *text);
-extern void (*on_stage)(const char *name);
-
 void problem_init(lks_problem *p, const lks_case *c, const given_files *given);
 /* The default of a parameter that follows a size, at this problem's value of that size. */
 double followed_value(const lks_problem *p, int index);
@@ -184,6 +180,13 @@ lks_status problem_describe(lks_problem *p);
 int find_buffer(const lks_problem *p, const char *name);
 const array *given_array(const given_files *given, const char *name);
 int64_t problem_elements(const lks_problem *p);
+
+/* ---- callback.c ---- */
+
+/* Told of each lks_note and lks_stage. Either may be NULL. */
+extern void (*on_note)(const char *text);
+extern void (*on_stage)(const char *name);
+
 /* A callback's return value as a status, with the reason that it gave. */
 lks_status callback_status(lks_problem *p, int returned, const char *who);
 
