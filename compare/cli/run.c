@@ -1,4 +1,5 @@
 #include "compare/driver/session.h"
+#include "compare/trace/analysis.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -50,33 +51,6 @@ static lks_status rank_variants(const session *s, json_t *candidates)
     return success();
 }
 
-static lks_status write_trace(const char *path, const json_t *spans)
-{
-    json_t *events = json_array(), *threads = json_object(), *span;
-    size_t index;
-    json_array_foreach (spans, index, span) {
-        const char *thread = get_text(span, "thread");
-        if (!json_object_get(threads, thread)) {
-            put(threads, thread, json_integer((json_int_t)json_object_size(threads) + 1));
-            push(events, json_pack("{ss ss si sO s{ss}}", "ph", "M", "name", "thread_name", "pid", 1, "tid",
-                                   json_object_get(threads, thread), "args", "name", thread));
-        }
-        push(events, json_pack("{ss ss si sO sf sf}", "ph", "X", "name", get_text(span, "name"), "pid", 1,
-                               "tid", json_object_get(threads, thread), "ts", 1e6 * get_number(span, "start"),
-                               "dur", 1e6 * get_number(span, "seconds")));
-    }
-    json_t *trace = json_pack("{so}", "traceEvents", events);
-    output_file file;
-    lks_status status = output_open(&file, path);
-    if (!status.code) {
-        json_dumpf(trace, file.stream, JSON_COMPACT | JSON_REAL_PRECISION(12));
-        status = output_close(&file, success());
-    }
-    json_decref(trace);
-    json_decref(threads);
-    return status;
-}
-
 static void print_report(const session *s, const json_t *report)
 {
     const json_t *device = json_object_get(s->machine, get_flag(report, "on_gpu") ? "gpu" : "cpu"),
@@ -112,7 +86,7 @@ static lks_status compute(session *s)
     if (!status.code)
         print_report(s, report);
     if (!status.code && trace)
-        status = write_trace(trace, json_object_get(report, "spans"));
+        status = spans_write_chrome(json_object_get(report, "spans"), trace);
     json_decref(request);
     json_decref(report);
     return status;

@@ -73,11 +73,41 @@ static void add_event(chrome_trace *c, const event *e, int64_t origin)
     }
 }
 
+/* Takes the marks over. */
+static lks_status save_marks(json_t *marks, const char *path)
+{
+    json_t *whole = json_pack("{ss so}", "displayTimeUnit", "ns", "traceEvents", marks);
+    output_file file;
+    lks_status status = output_open(&file, path);
+    if (!status.code) {
+        json_dumpf(whole, file.stream, JSON_COMPACT | JSON_REAL_PRECISION(15));
+        status = output_close(&file, success());
+    }
+    json_decref(whole);
+    return status;
+}
+
+lks_status spans_write_chrome(const json_t *spans, const char *path)
+{
+    json_t *marks = json_array(), *tracks = json_object(), *span;
+    size_t index;
+    json_array_foreach (spans, index, span) {
+        const char *thread = get_text(span, "thread");
+        if (!json_object_get(tracks, thread)) {
+            put(tracks, thread, json_integer((json_int_t)json_object_size(tracks) + 1));
+            add_name(marks, "thread_name", HOST, get_integer(tracks, thread), json_string(thread));
+        }
+        push(marks, json_pack("{ss ss si sO sf sf}", "ph", "X", "name", get_text(span, "name"), "pid", HOST,
+                              "tid", json_object_get(tracks, thread), "ts", 1e6 * get_number(span, "start"),
+                              "dur", 1e6 * get_number(span, "seconds")));
+    }
+    json_decref(tracks);
+    return save_marks(marks, path);
+}
+
 lks_status trace_write_chrome(const json_t *trace, const char *path)
 {
     static const char *const phases[] = {"set-up", "first call", "call"};
-    output_file file;
-    TRY(output_open(&file, path));
     chrome_trace c = {json_array(), json_object(), 0};
     add_name(c.marks, "process_name", HOST, 0, json_string("host"));
     add_name(c.marks, "process_name", GPU, 0, json_string("GPU"));
@@ -89,9 +119,6 @@ lks_status trace_write_chrome(const json_t *trace, const char *path)
             add_event(&c, e, t.phase.start);
         timeline_close(&t);
     }
-    json_t *whole = json_pack("{ss so}", "displayTimeUnit", "ns", "traceEvents", c.marks);
-    json_dumpf(whole, file.stream, JSON_COMPACT | JSON_REAL_PRECISION(15));
-    json_decref(whole);
     json_decref(c.named_streams);
-    return output_close(&file, success());
+    return save_marks(c.marks, path);
 }
