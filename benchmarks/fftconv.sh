@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The figures in docs/fftconv.md. Run it from the top of the tree after make, with a GPU and CuPy.
+# The figures in docs/fftconv.md and docs/performance.md. Run it from the top of the tree after make, with a GPU and CuPy.
 set -euo pipefail
 build=${BUILD:-build}
 results=${1:-benchmarks/results/fftconv.jsonl}

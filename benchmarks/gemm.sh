@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The figures in docs/gemm.md. Usage: benchmarks/gemm.sh [FOLDER]. The second half needs CuPy.
+# The figures in docs/gemm.md and docs/performance.md. Usage: benchmarks/gemm.sh [FOLDER]. The second half needs CuPy.
 set -euo pipefail
 
 folder=${1:-build/gemm}

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The figures in docs/lightfield.md. Run it from the top of the tree after make, with a GPU of 80 GB.
+# The figures in docs/lightfield.md and docs/performance.md. Run it from the top of the tree after make, with a GPU of 80 GB.
 set -euo pipefail
 build=${BUILD:-build}
 results=${1:-$build/lightfield.jsonl}

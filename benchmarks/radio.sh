@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The figures in docs/radio.md. Usage: benchmarks/radio.sh [FOLDER [PART...]]. BUILD, CUDA_HOME and TMPDIR may be set.
+# The figures in docs/radio.md and docs/performance.md. Usage: benchmarks/radio.sh [FOLDER [PART...]]. BUILD, CUDA_HOME and TMPDIR may be set.
 # The parts are library, capture, stages and crossover. The last two leave FOLDER/PART.jsonl.
 set -euo pipefail
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The figures in docs/resize.md. Usage: benchmarks/resize.sh [RESULTS]. The last part needs OpenCV for Python.
+# The figures in docs/resize.md and docs/performance.md. Usage: benchmarks/resize.sh [RESULTS]. The last part needs OpenCV for Python.
 set -euo pipefail
 
 build=${BUILD:-build} results=${1:-benchmarks/results/resize.jsonl}

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The figures in docs/tomography.md. Usage: benchmarks/tomography.sh [FOLDER [PART...]]. LOCKSTEP may be set.
+# The figures in docs/tomography.md and docs/performance.md. Usage: benchmarks/tomography.sh [FOLDER [PART...]]. LOCKSTEP may be set.
 # The parts are stack, which prints a table, and backproject, dfi, sirt and sart, which leave FOLDER/PART.jsonl.
 set -euo pipefail
 
