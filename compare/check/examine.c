@@ -143,6 +143,8 @@ static lks_status run_trials(examination *e, json_t *timing)
 
 static json_t *conclude(examination *e, lks_status status)
 {
+    if (e->finding)
+        e->options->convict(json_incref(e->finding));
     announce_variant(e, NULL, NULL);
     lks_status closed = rig_close(&e->subject);
     rig_close(&e->reference);

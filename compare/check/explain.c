@@ -298,16 +298,26 @@ static void advise(const inquest *q)
                       q->buffer->name));
 }
 
-json_t *explain_trial(const examination *e, const trial_record *t)
+static inquest open_inquest(const examination *e, const trial_record *t)
 {
     const judgement *v = &t->shown->verdict;
     inquest q = {.e = e, .t = t, .shown = t->shown, .buffer = &e->problem.buffers[v->buffer]};
-    if (v->in_sample) {
-        q.finding = explain_sample(&q);
-    } else {
-        q.finding = finding_of_mismatch(q.buffer->name, &v->comparison, &v->mismatch);
+    q.finding =
+        v->in_sample ? explain_sample(&q) : finding_of_mismatch(q.buffer->name, &v->comparison, &v->mismatch);
+    return q;
+}
+
+json_t *describe_trial(const examination *e, const trial_record *t)
+{
+    return open_inquest(e, t).finding;
+}
+
+json_t *explain_trial(const examination *e, const trial_record *t)
+{
+    const judgement *v = &t->shown->verdict;
+    inquest q = open_inquest(e, t);
+    if (!v->in_sample)
         q.suspects = find_suspects(&v->comparison, &v->mismatch);
-    }
     bool excused = left_unjoined(&q) || (!is_plain(q.shown) && condition_is_innocent(&q));
     if (!excused && is_plain(q.shown))
         name_cause(&q);

@@ -14,6 +14,9 @@ typedef struct {
     /* Told what is about to run, so that a crash or a hang can be explained. It takes the reference to a
      * partial finding, which has `phase`: "variant" or "reference". */
     void (*announce)(json_t *suspicion);
+    /* Told of a failure before it is explained or cleared up, since the time may run out in either. It takes
+     * the reference. */
+    void (*convict)(json_t *finding);
 } check_options;
 
 #endif

@@ -163,6 +163,7 @@ static repetition repeat(examination *e, trial_record *t, const call_record *ori
 static lks_status investigate(examination *e, trial_record *t)
 {
     t->shown = call_to_show(t);
+    e->options->convict(describe_trial(e, t));
     if (!changed_later(t))
         t->repeats = repeat(e, t, t->shown);
     if (!changed_later(t) && !is_plain(t->shown))

@@ -94,6 +94,8 @@ void announce_variant(const examination *e, const trial *t, const call_condition
 
 /* ---- explain.c ---- */
 
+/* What was wrong with the call that is shown, with no search for its cause. */
+json_t *describe_trial(const examination *e, const trial_record *t);
 /* The finding of a trial in which some call was wrong. */
 json_t *explain_trial(const examination *e, const trial_record *t);
 /* Adds the context, and the cause that it suggests unless the finding has a better one. */

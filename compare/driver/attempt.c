@@ -103,6 +103,21 @@ static void record_death(json_t *result, const job *j, const answer *a, bool flu
     json_decref(finding);
 }
 
+/* A failure that the worker had seen stands when it then runs out of time or memory. */
+static bool record_early_finding(json_t *result, const answer *a)
+{
+    json_t *finding = json_object_get(a->events, "finding");
+    if (!finding || (a->kind != TIMED_OUT && a->status.code != LKS_ERROR_MEMORY))
+        return false;
+    if (!json_object_get(finding, "kind"))
+        finding_set_cause(finding, EVIDENCE_SIZE, "wrong", "not found, since the check %s",
+                          a->status.message);
+    put(result, "verdict", json_string("fail"));
+    put(result, "reason", finding_reason(finding));
+    json_object_set(result, "finding", finding);
+    return true;
+}
+
 json_t *attempt(campaign *c, const job *j, const json_t *params, json_t *extras, lks_status *status)
 {
     session *s = &c->session;
@@ -116,7 +131,7 @@ json_t *attempt(campaign *c, const job *j, const json_t *params, json_t *extras,
     *status = a.kind == REFUSED || a.kind == INTERRUPTED ? a.status : success();
     if (a.kind == ANSWERED)
         json_object_update(result, a.reply);
-    else if (!status->code)
+    else if (!status->code && !record_early_finding(result, &a))
         record_death(result, j, &a, get_flag(request, "flush"), is_merely_slow(&a, request, s->timeout));
     json_decref(request);
     if (json_object_get(a.events, "notes"))

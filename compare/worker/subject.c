@@ -104,6 +104,11 @@ static void announce(json_t *suspicion)
     send_event("announce", suspicion);
 }
 
+static void convict(json_t *finding)
+{
+    send_event("finding", finding);
+}
+
 check_options check_options_of(const json_t *request)
 {
     const json_t *tolerance = json_object_get(request, "tolerance");
@@ -114,5 +119,6 @@ check_options check_options_of(const json_t *request)
                            .soak = get_flag(request, "soak"),
                            .timed = get_flag(request, "timed"),
                            .warm = get_flag(request, "warm"),
-                           .announce = announce};
+                           .announce = announce,
+                           .convict = convict};
 }

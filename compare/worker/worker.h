@@ -20,8 +20,8 @@ typedef struct {
 /* ---- serve.c ---- */
 
 int serve(int socket);
-/* Tells the program something before the reply: "announce", "note" or "progress". Takes the body's reference.
- */
+/* Tells the program something before the reply: "announce", "finding", "note" or "progress". Takes the
+ * body's reference. */
 void send_event(const char *event, json_t *body);
 
 /* ---- crash.c ---- */

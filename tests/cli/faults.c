@@ -87,6 +87,11 @@ Test(faults, a_slip_is_not_blamed_on_the_conditions_of_its_call)
                     "calls on the same inputs were right");
 }
 
+Test(faults, a_wrong_value_still_counts_when_the_time_then_runs_out)
+{
+    check_fault("chance", "c", "map/slips_and_stalls --timeout 3.5", "fail", "wrong", "y[0] is ");
+}
+
 static void check_recycling(const char *ending)
 {
     const char *output = shell_exits(1, "lockstep check tests/faults/state.%s map/recycles", ending);

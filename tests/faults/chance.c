@@ -1,6 +1,8 @@
 /* Ports whose result changes from call to call, on a schedule so that a test can aim at each call. */
 #include "port.h"
 
+#include <unistd.h>
+
 REFERENCE(map, vector_work, w.n)
 {
     w.y[i] = affine(w.x[i]);
@@ -23,6 +25,19 @@ static int run_always_slips(lks_problem *p)
     run_map(p);
     calls++;
     vector_work(p).y[0] += (float)(calls > 7 ? calls : calls == 3 ? 2 : 1);
+    return 0;
+}
+
+/* Wrong on the largest problems, where the time runs out after the first trial's seven calls. */
+static int run_slips_and_stalls(lks_problem *p)
+{
+    static int calls;
+    run_map(p);
+    if (lks_int(p, "n") < 64)
+        return 0;
+    calls++;
+    sleep(calls == 1 ? 1 : calls > 7 ? 60 : 0);
+    vector_work(p).y[0] += 1;
     return 0;
 }
 
@@ -65,6 +80,7 @@ LKS_PLUGIN(registry)
     lks_add_size(c, "call", 1, 16);
     ADD(c, slips_once);
     ADD(c, always_slips);
+    ADD(c, slips_and_stalls);
 
     c = add_case(registry, "total", describe_total, run_total, 0, 1 << 14);
     ADD(c, uncleared);
