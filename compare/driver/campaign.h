@@ -68,8 +68,9 @@ json_t *size_names(const job *j);
 
 /* ---- sanitize.c ---- */
 
-/* A failed result if compute-sanitizer objects to the variant on this problem, or NULL. */
-json_t *sanitize(campaign *c, const job *j, const json_t *params);
+/* *objection is a failed result if compute-sanitizer objects to the variant on this problem, or NULL. It
+ * fails if the tool could not give its verdict. */
+lks_status sanitize(campaign *c, const job *j, const json_t *params, json_t **objection);
 
 /* ---- picture.c ---- */
 

@@ -233,9 +233,12 @@ static lks_status investigate(campaign *c, job *j, json_t *example)
     json_decref(shrunk);
     if (of_one_call && !status.code)
         find_size_rule(c, j, diagnosis);
-    json_t *objection = repeatable && option_text(c->session.arguments, "--sanitize")
-                            ? sanitize(c, j, json_object_get(diagnosis, "params"))
-                            : NULL;
+    json_t *objection = NULL;
+    if (repeatable && option_text(c->session.arguments, "--sanitize")) {
+        lks_status sanitized = sanitize(c, j, json_object_get(diagnosis, "params"), &objection);
+        if (sanitized.code && !interrupted)
+            print_note(sanitized.message);
+    }
     if (objection)
         json_object_set(json_object_get(diagnosis, "finding"), "sanitizer",
                         json_object_get(finding_of(objection), "sanitizer"));

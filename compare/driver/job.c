@@ -14,9 +14,11 @@ enum {
     MOST_CRASHES = 4,
     MOST_FAILURES = 8,
     FLUSHES = 8,
-    MOST_EXCUSES = 2,
-    SANITIZED = 2
+    MOST_EXCUSES = 2
 };
+
+/* Of the problems that a check chooses, the first to pass above each of these sizes is sanitized. */
+static const int64_t sanitized_above[] = {0, 1024, 8192};
 
 typedef struct {
     campaign *campaign;
@@ -90,6 +92,22 @@ static void replace(json_t **result, json_t *other)
     *result = other;
 }
 
+/* Where the tool gives no verdict, the result keeps its pass and its times, and the run exits 3. */
+static lks_status look_with_sanitizer(const course *k, const json_t *params, json_t **result)
+{
+    json_t *objection;
+    lks_status status = sanitize(k->campaign, k->job, params, &objection);
+    if (objection) {
+        replace(result, objection);
+    } else if (interrupted) {
+        return failure(LKS_ERROR_UNAVAILABLE, "interrupted");
+    } else if (status.code) {
+        put(*result, "blocked", json_string("machine"));
+        put(*result, "reason", json_text("%s", status.message));
+    }
+    return success();
+}
+
 /* Further looks at a problem that has passed. Each may turn its result into a failure. */
 static lks_status look_further(course *k, const json_t *problem, json_t **result)
 {
@@ -107,11 +125,10 @@ static lks_status look_further(course *k, const json_t *problem, json_t **result
         json_decref(flushed);
     }
     if (!status.code && has_passed(*result) && option_text(c->session.arguments, "--sanitize") &&
-        k->sanitized < SANITIZED && (!chosen || elements > SOAK_ELEMENTS / 4 << 3 * k->sanitized)) {
+        k->sanitized < (int)COUNT_OF(sanitized_above) &&
+        (!chosen || elements > sanitized_above[k->sanitized])) {
         k->sanitized++;
-        json_t *objection = sanitize(c, k->job, params);
-        if (objection)
-            replace(result, objection);
+        status = look_with_sanitizer(k, params, result);
     }
     return status;
 }

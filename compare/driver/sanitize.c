@@ -22,55 +22,68 @@ static json_t *first_lines(const char *transcript)
     return lines;
 }
 
-static json_t *run_tool(campaign *c, const job *j, const json_t *params, const char *program,
-                        const char *tool)
+static const char *first_of(const json_t *lines)
+{
+    return json_array_size(lines) ? json_string_value(json_array_get(lines, 0)) : "it gave no output";
+}
+
+static void object(json_t *result, const char *tool, json_t *lines)
+{
+    json_t *finding = finding_new(json_text("compute-sanitizer's %s: %s", tool, first_of(lines)));
+    finding_set_cause(finding, EVIDENCE_OBSERVED, "sanitizer", "%s",
+                      text_is(tool, "racecheck") ? "a race in shared memory: is a __syncthreads missing?"
+                                                 : "a bad access");
+    json_object_set(finding, "sanitizer", lines);
+    put(result, "verdict", json_string("fail"));
+    put(result, "reason", finding_reason(finding));
+    put(result, "finding", finding);
+}
+
+static lks_status run_tool(campaign *c, const job *j, const json_t *params, const char *program,
+                           const char *tool, json_t **objection)
 {
     session *s = &c->session;
     const char *const wrapper[] = {
         program, "--tool", tool, "--error-exitcode", "97", "--show-backtrace", "no", "--report-api-errors",
         "no",    NULL};
-    lks_status status;
+    lks_status attempted, status = success();
     session_retire_worker(s);
     s->wrapper = wrapper;
-    json_t *result = attempt(c, j, params, NULL, &status);
+    json_t *result = attempt(c, j, params, NULL, &attempted);
     int code = link_stop(&s->worker, 30);
     json_t *lines = first_lines(s->worker.transcript ? s->worker.transcript : "");
     s->wrapper = NULL;
     session_retire_worker(s);
-    const char *first =
-        json_array_size(lines) ? json_string_value(json_array_get(lines, 0)) : "it gave no output";
-    bool objects = result && code == OBJECTION && !strstr(first, "not supported");
-    if (!objects && code != 0 && !interrupted) {
-        char *note = text_of("compute-sanitizer's %s did not run to its end: %s", tool, first);
-        print_note(note);
-        free(note);
+    if (result && code == OBJECTION && !strstr(first_of(lines), "not supported")) {
+        object(result, tool, lines);
+        *objection = json_incref(result);
+    } else if (code != 0) {
+        status = failure(LKS_ERROR_UNAVAILABLE, "compute-sanitizer's %s did not run to its end: %.300s", tool,
+                         first_of(lines));
+    } else if (!has_passed(result)) {
+        status = failure(LKS_ERROR_UNAVAILABLE, "it did not pass under compute-sanitizer's %s: %.300s", tool,
+                         result ? get_text(result, "reason") : attempted.message);
     }
-    if (objects) {
-        json_t *finding = finding_new(json_text("compute-sanitizer's %s: %s", tool, first));
-        finding_set_cause(finding, EVIDENCE_OBSERVED, "sanitizer", "%s",
-                          text_is(tool, "racecheck") ? "a race in shared memory: is a __syncthreads missing?"
-                                                     : "a bad access");
-        json_object_set(finding, "sanitizer", lines);
-        put(result, "verdict", json_string("fail"));
-        put(result, "reason", finding_reason(finding));
-        put(result, "finding", finding);
-    } else {
-        json_decref(result);
-    }
+    json_decref(result);
     json_decref(lines);
-    return objects ? result : NULL;
+    return status;
 }
 
-json_t *sanitize(campaign *c, const job *j, const json_t *params)
+lks_status sanitize(campaign *c, const job *j, const json_t *params, json_t **objection)
 {
+    static const char *const tools[] = {"memcheck", "racecheck"};
+    *objection = NULL;
     if (!field_is(j->target->variant, "backend", "cuda"))
-        return NULL;
+        return success();
     char *program = find_on_path("compute-sanitizer");
     program = program ? program : find_on_path("/usr/local/cuda/bin/compute-sanitizer");
     if (!program)
-        print_note("compute-sanitizer is not installed, so --sanitize does nothing");
-    json_t *result = program ? run_tool(c, j, params, program, "memcheck") : NULL;
-    result = program && !result ? run_tool(c, j, params, program, "racecheck") : result;
+        return failure(LKS_ERROR_UNAVAILABLE, "--sanitize needs compute-sanitizer, which is not installed");
+    lks_status first = success();
+    for (size_t i = 0; i < COUNT_OF(tools) && !*objection && !interrupted; i++) {
+        lks_status status = run_tool(c, j, params, program, tools[i], objection);
+        first = first.code ? first : status;
+    }
     free(program);
-    return result;
+    return *objection ? success() : first;
 }

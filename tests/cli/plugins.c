@@ -182,4 +182,5 @@ Test(gpu_plugins, the_sanitizer_finds_a_race_that_gives_right_answers)
     shell_exits(0, "lockstep check tests/faults/hazard.cu copy/unsynchronised n=64");
     assert_has(shell_exits(1, "lockstep check tests/faults/hazard.cu copy/unsynchronised n=64 --sanitize"),
                "compute-sanitizer's racecheck");
+    shell_exits(0, "lockstep check tests/faults/hazard.cu copy/direct n=64 --sanitize");
 }
