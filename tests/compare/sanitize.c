@@ -13,8 +13,9 @@ static const char *check_under(const char *script, int expected_status)
     cr_assert_eq(chmod(write_scratch("compute-sanitizer", whole), 0700), 0);
     setenv("PATH", until_the_end(text_of("%s:%s", scratch_path(""), getenv("PATH"))), 1);
 
+    char *words[] = {"gemm/reference", "--sanitize", NULL};
     arguments a;
-    ASSERT_OK(parse_arguments(&check, (char *[]){"gemm/reference", "--sanitize", NULL}, &a));
+    ASSERT_OK(parse_arguments(&check, words, &a));
     campaign c = {.job_count = 1};
     ASSERT_OK(session_open(&c.session, &a, 60, false));
     json_t *variant = json_deep_copy(c.session.targets->variant);
