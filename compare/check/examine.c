@@ -163,9 +163,7 @@ static json_t *conclude(examination *e, lks_status status)
                               ? "a fault on the GPU: a bad address, a misaligned access or a failed assertion"
                               : "");
     if (e->finding) {
-        put(result, "verdict", json_string(e->subject.faulted ? "crash" : "fail"));
-        put(result, "reason", finding_reason(e->finding));
-        put(result, "finding", e->finding);
+        record_finding(result, e->subject.faulted ? "crash" : "fail", e->finding);
     } else if (status.code) {
         put(result, "verdict", json_string("skip"));
         put(result, "reason", json_text("%s", status.message));

@@ -92,12 +92,13 @@ static void record_death(json_t *result, const job *j, const answer *a, bool flu
         finding_of_death(a, in_reference || target_is_reference(j->target) ? "the reference" : "the variant");
     bool own =
         !slow && a->status.code != LKS_ERROR_MEMORY && (!in_reference || target_is_reference(j->target));
-    put(result, "verdict", json_string(!own ? "skip" : a->kind == TIMED_OUT ? "timeout" : "crash"));
-    put(result, "reason", own ? finding_reason(finding) : json_text("%s", get_text(finding, "what")));
-    if (own)
-        json_object_set(result, "finding", finding);
-    else
+    if (own) {
+        record_finding(result, a->kind == TIMED_OUT ? "timeout" : "crash", json_incref(finding));
+    } else {
+        put(result, "verdict", json_string("skip"));
+        put(result, "reason", json_text("%s", get_text(finding, "what")));
         put(result, "code", json_integer(a->kind == TIMED_OUT ? LKS_ERROR_MEMORY : a->status.code));
+    }
     if (flush)
         put(result, "excused", json_boolean(!*get_text(a->events, "stray")));
     json_decref(finding);
@@ -112,9 +113,7 @@ static bool record_early_finding(json_t *result, const answer *a)
     if (!json_object_get(finding, "kind"))
         finding_set_cause(finding, EVIDENCE_SIZE, "wrong", "not found, since the check %s",
                           a->status.message);
-    put(result, "verdict", json_string("fail"));
-    put(result, "reason", finding_reason(finding));
-    json_object_set(result, "finding", finding);
+    record_finding(result, "fail", json_incref(finding));
     return true;
 }
 

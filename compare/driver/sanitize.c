@@ -34,9 +34,7 @@ static void object(json_t *result, const char *tool, json_t *lines)
                       text_is(tool, "racecheck") ? "a race in shared memory: is a __syncthreads missing?"
                                                  : "a bad access");
     json_object_set(finding, "sanitizer", lines);
-    put(result, "verdict", json_string("fail"));
-    put(result, "reason", finding_reason(finding));
-    put(result, "finding", finding);
+    record_finding(result, "fail", finding);
 }
 
 static lks_status run_tool(campaign *c, const job *j, const json_t *params, const char *program,

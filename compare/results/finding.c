@@ -51,6 +51,13 @@ json_t *finding_reason(const json_t *finding)
     return reason;
 }
 
+void record_finding(json_t *result, const char *verdict, json_t *finding)
+{
+    put(result, "verdict", json_string(verdict));
+    put(result, "reason", finding_reason(finding));
+    put(result, "finding", finding);
+}
+
 void print_finding_field(FILE *out, const char *label, const char *text)
 {
     if (*text)

@@ -21,6 +21,8 @@ evidence finding_evidence(const json_t *finding);
 
 /* All of it in one line, for a record's `reason`. */
 json_t *finding_reason(const json_t *finding);
+/* Gives a result its verdict, with the finding and its reason. Takes the reference to the finding. */
+void record_finding(json_t *result, const char *verdict, json_t *finding);
 /* One indented line, unless the text is empty. */
 void print_finding_field(FILE *out, const char *label, const char *text);
 void finding_print(FILE *out, const json_t *finding);
