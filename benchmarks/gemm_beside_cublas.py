@@ -41,14 +41,14 @@ def check(status: Status) -> None:
         sys.exit(status.message.decode())
 
 
-def microseconds(kernel: int, shape: tuple[int, ...], matrices: tuple[Any, ...], flips: int = 0) -> float:
-    """The median of five calls. Clearing `scrub` empties L2, and hides the launches behind it."""
+def microseconds(kernel: int, shape: tuple[int, ...], matrices: tuple[Any, ...], flips: int = 0, calls: int = 5) -> float:
+    """The median of some calls. Clearing `scrub` empties L2, and hides the launches behind it."""
     options = Options(ctypes.sizeof(Options), *shape, 1, 0, LKS_F32, flips & 1, flips & 2, kernel)
     plan, dense = ctypes.c_void_p(), ctypes.c_int64(0)
     a, b, out = (ctypes.c_void_p(matrix.data.ptr) for matrix in matrices)
     check(library.lks_gemm_cuda_create(ctypes.byref(options), ctypes.byref(plan)))
     start, stop, times = cp.cuda.Event(), cp.cuda.Event(), []
-    for _ in range(6):
+    for _ in range(calls + 1):
         cp.cuda.runtime.memsetAsync(scrub.data.ptr, 0, scrub.size, 0)
         start.record()
         check(library.lks_gemm_cuda_run(plan, a, dense, b, dense, None, dense, out, dense, None))
@@ -73,6 +73,7 @@ DATA: dict[str, Callable[[int], tuple[Any, Any]]] = {
     "lines 2^+-30": lambda n: (scaled(n, 30, n, 1), scaled(n, 30, 1, n)),
     "elements 2^+-10": lambda n: (scaled(n, 10, n, n), scaled(n, 10, n, n)),
     "elements 2^+-40": lambda n: (scaled(n, 40, n, n), scaled(n, 40, n, n)),
+    "all NaN": lambda n: (draw(-1, 1, n, n) * cp.nan, draw(-1, 1, n, n)),
 }
 
 
@@ -95,7 +96,7 @@ def default_plan() -> None:
     grid = itertools.product((16, 130, 400, 900, 3000, 12000), (96, 320, 640, 1800, 8192), (80, 200, 700, 3000))
     shapes = [shape for shape in grid if shape[0] * shape[1] <= room]
     ratios = sorted(
-        (microseconds(BEST, shape, matrices, i % 7) / microseconds(CUBLAS, shape, matrices, i % 7), shape)
+        (microseconds(BEST, shape, matrices, i % 7, 31) / microseconds(CUBLAS, shape, matrices, i % 7, 31), shape)
         for i, shape in enumerate(shapes)
     )
     print(f"The default plan's time over cuBLAS's, on {len(shapes)} shapes:")

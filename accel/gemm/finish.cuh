@@ -3,14 +3,10 @@
 #define ACCEL_GEMM_FINISH_CUH
 
 #include "accel/gemm/split.cuh"
+#include "accel/runtime/shared_memory.cuh"
 
 namespace split
 {
-
-__device__ inline unsigned shared_address(const void *pointer)
-{
-    return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
-}
 
 /* A vote among a tile's threads alone; the block may have others. */
 __device__ inline bool any_in_tile(bool mine)
@@ -35,29 +31,47 @@ __device__ void each_pair(float (&sums)[DOWN][COUNT], Visit visit)
             visit(16 * i + j % 4 * 4, j / 4 * 8, sums[i][j], sums[i][j + 1]);
 }
 
-/* Writes the tile, in which this warp's patch starts at (top, left). If any sum is NaN, or so small that what
- * the split lost could show in it, the whole tile is marked and left alone, since `out` may be `c`. */
+/* Adds a thread's unsound sums, a bit for each in the order of each_pair, to its tile's. Returns whether
+ * there was room to list them. */
+template <int DOWN, int COUNT>
+__device__ bool list_unsound(uint64_t bits, int top, int left, float (&sums)[DOWN][COUNT], Unsound *list)
+{
+    int count = __popcll(bits), at = atomicAdd(&list->count, count);
+    if (at + count > MOST_LISTED)
+        return false;
+    each_pair(sums, [&](int i, int j, float, float) {
+        for (int side = 0; side < 2; side++, bits >>= 1)
+            if (bits & 1)
+                list->places[at++] = {uint8_t(top + i), uint8_t(left + j + side)};
+    });
+    return true;
+}
+
+/* Writes the tile, in which this warp's patch starts at (top, left). A sum that is NaN, or so small that what
+ * the split lost could show in it, is listed and taken as 0. A tile with too many to list is left alone,
+ * since `out` may be `c`. */
 template <int DOWN, int COUNT>
 __device__ void finish_tile(const Product &p, Tile tile, int top, int left, float (&sums)[DOWN][COUNT])
 {
-    int64_t row = int64_t(tile.row) * TILE + top + threadIdx.x % 32 / 4;
-    int64_t column = int64_t(tile.column) * TILE + left + threadIdx.x % 4 * 2;
+    top += threadIdx.x % 32 / 4;
+    left += threadIdx.x % 4 * 2;
+    int64_t row = int64_t(tile.row) * TILE + top, column = int64_t(tile.column) * TILE + left;
     const Line *rows = p.a.lines + row, *columns = p.b.lines + column;
     int alpha_exponent;
     float alpha_fraction = frexpf(p.alpha, &alpha_exponent);
-    bool unsound = false;
+    uint64_t unsound = 0, bit = 1;
     auto unscale = [&](float &sum, Line a, Line b) {
-        unsound |= !(fabsf(sum) >= a.floor + b.floor);
-        sum = ldexpf(sum * alpha_fraction, a.exponent + b.exponent + alpha_exponent);
+        bool sound = fabsf(sum) >= a.floor + b.floor;
+        sum = ldexpf(sound ? sum * alpha_fraction : 0, a.exponent + b.exponent + alpha_exponent);
+        unsound |= sound ? 0 : bit;
+        bit <<= 1;
     };
     each_pair(sums, [&](int i, int j, float &x, float &y) {
         unscale(x, rows[i], columns[j]);
         unscale(y, rows[i], columns[j + 1]);
     });
-    unsound = any_in_tile(unsound);
-    if (threadIdx.x % TILE_THREADS == 0)
-        p.unsound[tile.row * p.b.panels + tile.column] = unsound;
-    if (unsound)
+    Unsound *list = &p.unsound[tile.row * p.b.panels + tile.column];
+    if (any_in_tile(unsound && !list_unsound(unsound, top, left, sums, list)))
         return;
 
     int height = int(LESSER(p.a.count - row, TILE)), width = int(LESSER(p.b.count - column, TILE));

@@ -5,13 +5,14 @@
  * float32 total while the cross terms, too small for truncation to matter, keep the tensor cores busy. Those
  * three accumulators fill the registers, which sets the tile. The tensor cores bound it. */
 #include "accel/gemm/finish.cuh"
+#include "accel/runtime/wgmma.cuh"
 
 namespace split
 {
 namespace
 {
 
-constexpr int STAGES = 7, WARPGROUP = 128, THREADS = TILE_THREADS + WARPGROUP;
+constexpr int STAGES = 7, THREADS = TILE_THREADS + WARPGROUP;
 constexpr int CLUSTER = 2; /* blocks, one above the other, that share each slice of b */
 
 struct Ring {
@@ -19,28 +20,7 @@ struct Ring {
     uint64_t full[STAGES], empty[STAGES]; /* mbarriers */
 };
 
-struct Cursor {
-    unsigned stage = 0, phase = 0;
-
-    __device__ void advance()
-    {
-        stage = stage + 1 == STAGES ? 0 : stage + 1;
-        phase ^= stage == 0;
-    }
-};
-
-__device__ void barrier_init(uint64_t *barrier, int arrivals)
-{
-    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(shared_address(barrier)), "r"(arrivals));
-}
-
-__device__ void barrier_wait(uint64_t *barrier, unsigned phase)
-{
-    asm volatile("{ .reg .pred done; again: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], %1;"
-                 "@!done bra again; }" ::"r"(shared_address(barrier)),
-                 "r"(phase)
-                 : "memory");
-}
+using Cursor = RingCursor<STAGES>;
 
 __device__ void barrier_expect(uint64_t *barrier, unsigned bytes)
 {
@@ -79,20 +59,6 @@ __device__ void copy_to_cluster(void *to, const void *from, unsigned bytes, uint
                  : "memory");
 }
 
-/* An unswizzled matrix: its start, the step to the next eight values of k, and that to the next eight lines.
- */
-__device__ uint64_t descriptor(const uint4 *start)
-{
-    return (shared_address(start) & 0x3FFFF) >> 4 | sizeof(Octet) >> 4 << 16 | 8 * sizeof(uint4) >> 4 << 32;
-}
-
-#define EIGHT(d, i)                                                                                          \
-    "+f"((d)[i]), "+f"((d)[(i) + 1]), "+f"((d)[(i) + 2]), "+f"((d)[(i) + 3]), "+f"((d)[(i) + 4]),            \
-        "+f"((d)[(i) + 5]), "+f"((d)[(i) + 6]), "+f"((d)[(i) + 7])
-#define ALL_OF(d)                                                                                            \
-    EIGHT(d, 0), EIGHT(d, 8), EIGHT(d, 16), EIGHT(d, 24), EIGHT(d, 32), EIGHT(d, 40), EIGHT(d, 48),          \
-        EIGHT(d, 56)
-
 /* Starts d = a b, or d += a b, for 64 lines of a, 128 of b and 16 values of k. */
 __device__ void wgmma(float (&d)[64], const uint4 *a, const uint4 *b, bool accumulate)
 {
@@ -102,20 +68,9 @@ __device__ void wgmma(float (&d)[64], const uint4 *a, const uint4 *b, bool accum
         "%24,%25,%26,%27,%28,%29,%30,%31,%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,"
         "%46,%47,%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63"
         "}, %64, %65, p, 1, 1, 0, 0; }"
-        : ALL_OF(d)
-        : "l"(descriptor(a)), "l"(descriptor(b)), "r"(int(accumulate)));
-}
-
-__device__ void wgmma_commit()
-{
-    asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
-}
-
-/* Waits for all but the last PENDING groups, after which `ready` may be read. */
-template <int PENDING>
-__device__ void wgmma_wait(float (&ready)[64])
-{
-    asm volatile("wgmma.wait_group.sync.aligned %64;" : ALL_OF(ready) : "n"(PENDING) : "memory");
+        : THIRTY_TWO_SUMS(d, 0), THIRTY_TWO_SUMS(d, 32)
+        : "l"(wgmma_descriptor(a, sizeof(Octet))), "l"(wgmma_descriptor(b, sizeof(Octet))),
+          "r"(int(accumulate)));
 }
 
 __host__ __device__ int cluster_rows(const Product &p)
@@ -167,7 +122,7 @@ __device__ void multiply(const Product &p, Ring &ring)
         for (int64_t s = 0; s < p.slices; s++, at.advance()) {
             const Octet *a = ring.a[at.stage].octets, *b = ring.b[at.stage].octets;
             barrier_wait(&ring.full[at.stage], at.phase);
-            asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+            wgmma_fence();
 #pragma unroll
             for (int i = 0; i < DEPTH / 8; i += 2)
                 wgmma(high, a[i].hi + top, b[i].hi, i > 0);

@@ -72,6 +72,9 @@ __global__ void __launch_bounds__(THREADS) gemm_pack(Product p, Strips of_a, Str
         largest[own] = 0;
         floors[own] = 0;
     }
+    for (int64_t tile = int64_t(blockIdx.x) * THREADS + threadIdx.x; tile < p.a.panels * p.b.panels;
+         tile += int64_t(gridDim.x) * THREADS)
+        p.unsound[tile].count = 0;
     __syncthreads();
 
     alignas(float4) float values[UNROLL][8];

@@ -3,8 +3,8 @@
  *   pack.cu      scales each line (a row of op(a), a column of op(b)) by a power of two, and splits each
  *                value as hi + lo / 2048 in half precision;
  *   hopper.cu or portable.cu
- *                forms hi hi + (hi lo + lo hi) / 2048, and writes the tiles that finish.cuh can vouch for;
- *   unsplit.cu   computes the other tiles in plain float32. As a rule there are none. */
+ *                forms hi hi + (hi lo + lo hi) / 2048, and writes the sums that finish.cuh can vouch for;
+ *   unsplit.cu   computes the others in plain float32. As a rule there are none. */
 #ifndef ACCEL_GEMM_SPLIT_CUH
 #define ACCEL_GEMM_SPLIT_CUH
 
@@ -41,6 +41,14 @@ struct Operand {
     Slice *slices; /* [panels][Product::slices], padded with zeros */
 };
 
+/* The sums of a tile that are left to unsplit.cu. With more than it can list, the whole tile is. */
+constexpr int MOST_LISTED = 62;
+
+struct Unsound {
+    int count;
+    uchar2 places[MOST_LISTED]; /* row and column */
+};
+
 struct Product {
     Operand a, b;
     int64_t k, slices;
@@ -48,7 +56,7 @@ struct Product {
     const float *c;
     float *out;
     int64_t ldc, ldout;
-    bool *unsound; /* [a.panels][b.panels]: the tiles left to unsplit.cu. If null, all of them are */
+    Unsound *unsound; /* [a.panels][b.panels]. If null, everything is left to unsplit.cu */
 };
 
 struct Tile {

@@ -1,6 +1,7 @@
 /* When the split product pays, its workspace, and its launches. */
 #include "accel/gemm/split_plan.cuh"
 
+#include "accel/runtime/attributes.cuh"
 #include "accel/runtime/stage.cuh"
 
 #include <climits>
@@ -18,20 +19,6 @@ const int64_t shortest_split = 64;
 int64_t parts(int64_t size, int64_t part)
 {
     return (size - 1) / part + 1;
-}
-
-/* 0 if it can't be read; the plan's other calls then report why. */
-int device_attribute(cudaDeviceAttr attribute)
-{
-    int device = 0, value = 0;
-    if (cudaGetDevice(&device) == cudaSuccess)
-        cudaDeviceGetAttribute(&value, attribute, device);
-    return value;
-}
-
-bool on_hopper()
-{
-    return device_attribute(cudaDevAttrComputeCapabilityMajor) == 9;
 }
 
 bool splits(const lks_gemm_options &o)
@@ -88,12 +75,13 @@ lks_status SplitPlan::prepare(const lks_gemm_options &o)
     int64_t panels = down + across;
     if (p.slices > INT64_MAX / 2 / int64_t(sizeof(Slice)) / panels)
         return out_of_memory("the split operands");
-    TRY(workspace.allocate(panels * (p.slices * sizeof(Slice) + TILE * sizeof(Line)) + down * across));
+    TRY(workspace.allocate(panels * (p.slices * sizeof(Slice) + TILE * sizeof(Line)) +
+                           down * across * sizeof(Unsound)));
     p.a.slices = workspace.as<Slice>();
     p.b.slices = p.a.slices + down * p.slices;
     p.a.lines = reinterpret_cast<Line *>(p.b.slices + across * p.slices);
     p.b.lines = p.a.lines + down * TILE;
-    p.unsound = reinterpret_cast<bool *>(p.b.lines + across * TILE);
+    p.unsound = reinterpret_cast<Unsound *>(p.b.lines + across * TILE);
     return success();
 }
 

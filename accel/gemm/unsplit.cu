@@ -1,6 +1,6 @@
-/* The tiles that the split can't do, in plain float32 from the caller's own operands. A thread keeps 8 x 8
- * sums in registers, as four patches of 4 x 4, and fetches the next eight values of k while it multiplies
- * these. The FMA rate bounds it. */
+/* What the split can't do, in plain float32 from the caller's own operands. A few sums of a tile get a warp
+ * each. For a whole tile, a thread keeps 8 x 8 sums in registers, as four patches of 4 x 4, and fetches the
+ * next eight values of k while it multiplies these. The FMA rate bounds it. */
 #include "accel/gemm/split.cuh"
 
 namespace split
@@ -68,11 +68,34 @@ __device__ void accumulate(const Staged &a, const Staged &b, int top, int left, 
     }
 }
 
+/* `out` already has beta c. */
+__device__ void add_listed(const Product &p, Tile tile, const Unsound &list)
+{
+    for (int i = threadIdx.x / 32; i < list.count; i += TILE_THREADS / 32) {
+        int64_t row = int64_t(tile.row) * TILE + list.places[i].x,
+                column = int64_t(tile.column) * TILE + list.places[i].y;
+        if (row >= p.a.count || column >= p.b.count)
+            continue;
+        const float *a = p.a.data + row * p.a.line_step, *b = p.b.data + column * p.b.line_step;
+        float sum = 0;
+#pragma unroll 16
+        for (int64_t l = threadIdx.x % 32; l < p.k; l += 32)
+            sum += __ldg(a + l * p.a.k_step) * __ldg(b + l * p.b.k_step);
+        for (int distance = 16; distance; distance /= 2)
+            sum += __shfl_xor_sync(~0U, sum, distance);
+        if (threadIdx.x % 32 == 0)
+            p.out[row * p.ldout + column] += p.alpha * sum;
+    }
+}
+
 __global__ void __launch_bounds__(TILE_THREADS, 2) gemm_unsplit(const __grid_constant__ Product p)
 {
     Tile tile = tile_at(blockIdx.x, p.a.panels, p.b.panels, BAND);
-    if (p.unsound && !p.unsound[tile.row * p.b.panels + tile.column])
+    const Unsound *list = p.unsound ? &p.unsound[tile.row * p.b.panels + tile.column] : nullptr;
+    if (list && list->count <= MOST_LISTED) {
+        add_listed(p, tile, *list);
         return;
+    }
     __shared__ __align__(16) Staged a[2], b[2];
     int64_t first_row = int64_t(tile.row) * TILE, first_column = int64_t(tile.column) * TILE;
     int top = threadIdx.x / 16 * 4, left = threadIdx.x % 16 * 4, side = 0;

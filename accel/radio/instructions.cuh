@@ -2,12 +2,9 @@
 #ifndef ACCEL_RADIO_INSTRUCTIONS_CUH
 #define ACCEL_RADIO_INSTRUCTIONS_CUH
 
-#include <cstdint>
+#include "accel/runtime/shared_memory.cuh"
 
-__device__ inline unsigned shared_address(const void *pointer)
-{
-    return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
-}
+#include <cstdint>
 
 /* 16 bytes from global to shared memory, or zeros if `from` is not valid. */
 __device__ inline void start_copy(uint8_t *to, const uint8_t *from, bool valid)

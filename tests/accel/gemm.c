@@ -164,6 +164,19 @@ static void assert_wide_lines(lks_gemm_kernel kernel)
     }
 }
 
+/* As above, but for `count` sums of one tile alone: row 130 with the first columns. The sums around them are
+ * dominated by that row's largest value, and so are sound. */
+static void assert_some_wide_sums(lks_gemm_kernel kernel, int count)
+{
+    gemm_trial t = float_trial(kernel, 140, 150, 200, 0.5, 0.5);
+    t.options.alpha = -3;
+    t.in_place = true;
+    gemm_set_a(&t, 130, 7, 0x1p50);
+    for (int j = 0; j < count; j++)
+        gemm_set_b(&t, 7, j, 0);
+    run_and_check(&t);
+}
+
 Test(gpu_gemm, split_is_right_on_values_that_half_precision_cannot_hold)
 {
     need_capability(8);
@@ -171,6 +184,9 @@ Test(gpu_gemm, split_is_right_on_values_that_half_precision_cannot_hold)
         assert_infinities_and_nans(*kernel);
         assert_ends_of_the_range(*kernel);
         assert_wide_lines(*kernel);
+        static const int counts[] = {1, 9, 62, 63, 150}; /* a tile lists 62, and beyond that is redone */
+        for (size_t i = 0; i < COUNT_OF(counts); i++)
+            assert_some_wide_sums(*kernel, counts[i]);
     }
 }
 
