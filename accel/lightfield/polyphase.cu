@@ -1,7 +1,9 @@
 /* The polyphase method, which common/lightfield/polyphase.h explains. With few frames it is bound by reading
  * the table, which shorter tiles shrink; with many, by the products. */
+#include "accel/lightfield/products.cuh"
 #include "accel/lightfield/table.cuh"
 #include "accel/lightfield/transform.cuh"
+#include "accel/runtime/attributes.cuh"
 #include "accel/runtime/cublas_status.cuh"
 #include "accel/runtime/stage.cuh"
 
@@ -11,8 +13,13 @@
 namespace
 {
 
-/* An H100. Only the ratios matter, and other cards have much the same. */
-const lf_machine machine = {2.7e12, 48e12, 40e-6, 8e-12, 32, 256};
+/* An H100, with cuBLAS's products and with the split ones. Only the ratios matter, and other cards have much
+ * the same. */
+const lf_machine with_cublas = {2.7e12, 48e12, 40e-6, 8e-12, 32, 256, 0},
+                 with_split = {2.7e12, 48e12, 40e-6, 8e-12, 64, 256, 150e12};
+
+/* With fewer phases, the split products' tiles of 128 rows would be mostly empty. */
+const int least_split_lenslet = 9;
 
 /* cuBLAS adds a product's terms one after another. The 9025 of a microscope's PSF then lose 140 roundings. */
 const int longest_sum = 1536;
@@ -26,12 +33,30 @@ lks_status upload_constants(const lf_axis &axis, DeviceMemory &memory)
     return memory.upload(constants.get(), lf_constant_floats(&axis) * sizeof(float));
 }
 
-/* The DCTs pass over a column's padding, which then stays 0. */
+/* The DCTs and the split products pass over padding, which stays 0. */
 lks_status allocate_zeros(DeviceMemory &memory, int64_t floats)
 {
     TRY(memory.allocate(floats * sizeof(float)));
     return cuda_status(cudaMemsetAsync(memory.as<void>(), 0, floats * sizeof(float), cudaStreamPerThread),
                        "making a plan");
+}
+
+/* cuBLAS is column-major, so it sees each matrix transposed. */
+lks_status multiply_with_cublas(cublasHandle_t cublas, const Products &p, cudaStream_t stream)
+{
+    int64_t pitch = p.back ? p.out.pitch : p.in.pitch, matrix = pitch * (p.back ? p.in.rows : p.out.rows),
+            columns = p.columns;
+    TRY(cublas_status(cublasSetStream(cublas, stream)));
+    TRY(cublas_status(cublasSetWorkspace(cublas, nullptr, 0))); /* so that it allocates none */
+    for (int row = 0; row < p.in.rows; row += longest_sum) {
+        float one = 1, keep = row > 0 || p.add;
+        TRY(cublas_status(cublasSgemmStridedBatched(
+            cublas, p.back ? CUBLAS_OP_N : CUBLAS_OP_T, CUBLAS_OP_N, p.out.rows, p.columns,
+            LESSER(p.in.rows - row, longest_sum), &one, p.table + row * (p.back ? pitch : 1), int(pitch),
+            matrix, p.in.data + row, p.in.pitch, columns * p.in.pitch, &keep, p.out.data, p.out.pitch,
+            columns * p.out.pitch, p.frequencies)));
+    }
+    return success();
 }
 
 class Polyphase : public Projector
@@ -48,16 +73,17 @@ class Polyphase : public Projector
         psf = &given;
         planes = int(o.planes);
         plane_floats = o.height * o.width;
-        TRY(lf_choose_layout(&o, psf->facts, &machine, limit, &l, &summary));
+        bool split = on_hopper() && o.lenslet >= least_split_lenslet;
+        TRY(lf_choose_layout(&o, psf->facts, split ? &with_split : &with_cublas, limit, &l, &summary));
         most_frames = l.frames;
-        TRY(cublas_status(cublasCreate(&cublas)));
+        TRY(split ? prepare_split_products() : cublas_status(cublasCreate(&cublas)));
         TRY(allocate_zeros(volume_spectrum, lf_spectrum_floats(&l, l.planes)));
         TRY(allocate_zeros(image_spectrum, lf_spectrum_floats(&l, l.classes)));
         TRY(scratch.allocate(lf_scratch_floats(&l) * sizeof(float)));
         TRY(upload_constants(l.y, y_constants));
         TRY(upload_constants(l.x, x_constants));
         for (int back = 0; back <= has_second_table(); back++) {
-            TRY(tables[back].allocate(lf_frequencies(&l) * lf_matrix_floats(&l) * sizeof(float)));
+            TRY(allocate_zeros(tables[back], lf_frequencies(&l) * lf_matrix_floats(&l)));
             for (int z = 0; keeps_table() && z < planes; z++)
                 TRY(build(z, back, tables[back].as<float>() + z * l.n * l.n, cudaStreamPerThread));
         }
@@ -88,7 +114,7 @@ class Polyphase : public Projector
     int planes = 0;
     int64_t plane_floats = 0;
     const DevicePsf *psf = nullptr;
-    cublasHandle_t cublas = nullptr;
+    cublasHandle_t cublas = nullptr; /* null if the products are split */
     DeviceMemory tables[2], volume_spectrum, image_spectrum, scratch, y_constants, x_constants;
 
     bool keeps_table() const
@@ -142,32 +168,23 @@ class Polyphase : public Projector
         return launch_move_cells<true>(l, batch, pixels, stream);
     }
 
-    /* With the planes from `first` on. A projection adds to what the earlier planes gave. cuBLAS is
-     * column-major, so it sees each matrix transposed. */
+    /* With the planes from `first` on. A projection adds to what the earlier planes gave. */
     lks_status multiply(int frames, int first, bool back, cudaStream_t stream) const
     {
         float *table = tables[back && has_second_table()].as<float>();
         if (!keeps_table())
             TRY(build(first, back, table, stream));
         Stage stage("products");
-        struct {
-            float *data;
-            int rows, pitch;
-        } sides[] = {{volume_spectrum.as<float>(), l.planes * l.n * l.n, lf_pitch(&l, l.planes)},
-                     {image_spectrum.as<float>(), l.classes * l.n * l.n, lf_pitch(&l, l.classes)}},
-          in = sides[back], out = sides[!back];
-        int64_t columns = lf_columns(&l, frames);
-        TRY(cublas_status(cublasSetStream(cublas, stream)));
-        TRY(cublas_status(cublasSetWorkspace(cublas, nullptr, 0))); /* so that it allocates none */
-        for (int row = 0; row < in.rows; row += longest_sum) {
-            float one = 1, keep = row > 0 || (!back && first > 0);
-            TRY(cublas_status(cublasSgemmStridedBatched(
-                cublas, back ? CUBLAS_OP_N : CUBLAS_OP_T, CUBLAS_OP_N, out.rows, int(columns),
-                LESSER(in.rows - row, longest_sum), &one, table + int64_t(row) * (back ? sides[0].pitch : 1),
-                sides[0].pitch, lf_matrix_floats(&l), in.data + row, in.pitch, columns * in.pitch, &keep,
-                out.data, out.pitch, columns * out.pitch, int(lf_frequencies(&l)))));
-        }
-        return success();
+        Spectrum volume = {volume_spectrum.as<float>(), l.planes * l.n * l.n, lf_pitch(&l, l.planes)},
+                 image = {image_spectrum.as<float>(), l.classes * l.n * l.n, lf_pitch(&l, l.classes)};
+        Products p = {table,
+                      back ? image : volume,
+                      back ? volume : image,
+                      int(lf_frequencies(&l)),
+                      int(lf_columns(&l, frames)),
+                      back,
+                      !back && first > 0};
+        return cublas ? multiply_with_cublas(cublas, p, stream) : multiply_split(p, stream);
     }
 };
 

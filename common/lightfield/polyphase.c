@@ -79,8 +79,10 @@ static double seconds_of(const search *s, const lf_layout *l)
     double planes = (double)s->options->planes, groups = planes / l->planes, phases = l->n * l->n;
     double entries = (double)lf_frequencies(l) * l->classes * phases * phases * planes;
     double points = (double)lf_frequencies(l) * columns_of(l) * phases * (planes + l->classes);
-    double products =
-        entries * (4 / m->bytes_per_second + 2 * fmax(columns_of(l), m->least_columns) / m->flops);
+    double arithmetic = m->tensor_flops > 0
+                            ? ceil(columns_of(l) / m->least_columns) * m->least_columns / m->tensor_flops
+                            : fmax(columns_of(l), m->least_columns) / m->flops;
+    double products = entries * (4 / m->bytes_per_second + 2 * arithmetic);
     double transforms = points * (28 / m->bytes_per_second + 2.0 * (l->y.half + l->x.half) / m->flops);
     double batches = ceil((double)s->options->frames / l->frames), build = entries * m->build_seconds;
     return batches * (products + transforms + groups * m->seconds_per_step) +

@@ -197,6 +197,7 @@ typedef struct {
     double build_seconds; /* for each entry of a table */
     int least_columns;    /* a narrower product takes as long */
     int most_frames;
+    double tensor_flops; /* if not 0, products run at this rate, in whole multiples of least_columns */
 } lf_machine;
 
 /* The fastest layout within the limit, by a model of the machine. */

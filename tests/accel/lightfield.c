@@ -40,6 +40,38 @@ Test(gpu_lightfield, polyphase_agrees_with_the_oracle)
     lf_test_dark_frames(on_gpu, LKS_LIGHTFIELD_KERNEL_POLYPHASE);
 }
 
+/* From N = 9, Hopper takes its tensor cores. These shapes end its tiles of rows, columns and k at different
+ * places, with more tiles than it has blocks in the last two. */
+Test(gpu_lightfield, wide_lenslets_agree_with_the_oracle_in_batches)
+{
+    /* frames, planes, height, width, N, S */
+    static const int64_t shapes[][6] = {{17, 4, 10, 20, 9, 5},
+                                        {40, 2, 13, 14, 13, 3},
+                                        {50, 1, 11, 12, 11, 3},
+                                        {1, 2, 400, 330, 9, 3},
+                                        {20, 2, 200, 210, 13, 3}};
+    for (size_t i = 0; i < COUNT_OF(shapes); i++)
+        for (int symmetric = 0; symmetric < 2; symmetric++) {
+            const int64_t *n = shapes[i];
+            lf_scene s = lf_make_scene(n[0], n[1], n[2], n[3], n[4], n[5], symmetric);
+            s.options.kernel = LKS_LIGHTFIELD_KERNEL_POLYPHASE;
+            lf_assert_right(on_gpu, &s, LF_PROJECT);
+            lf_assert_right(on_gpu, &s, LF_BACKPROJECT);
+        }
+}
+
+Test(gpu_lightfield, wide_lenslets_take_faint_data_and_a_plane_at_a_time)
+{
+    lf_scene s = lf_make_scene(2, 30, 20, 30, 9, 7, true);
+    s.options.kernel = LKS_LIGHTFIELD_KERNEL_POLYPHASE;
+    for (int64_t i = 0; i < 30L * 20 * 30; i++)
+        s.volume[i] *= 1e-25F;
+    lf_assert_right(on_gpu, &s, LF_PROJECT);
+    s.options.memory_limit = 2 << 20;
+    assert_has(lf_assert_right(on_gpu, &s, LF_PROJECT), "1 plane at a time");
+    lf_assert_right(on_gpu, &s, LF_ISRA);
+}
+
 Test(gpu_lightfield, tiled_agrees_with_the_oracle)
 {
     lf_test_shapes(on_gpu, LKS_LIGHTFIELD_KERNEL_TILED);
