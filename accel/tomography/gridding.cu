@@ -24,7 +24,9 @@ using Layout = Gridding::Layout;
 using Spoke = Gridding::Spoke;
 
 constexpr int WARP = 32, WARPS = 8, THREADS = WARP * WARPS;
-constexpr int TILE = 16; /* a block's cells are TILE x TILE, and a warp's 8 x 4 */
+/* A block's cells are TILE x TILE, and a warp's 8 x 4. The eight threads whose loads L1 serves together have
+ * 4 x 2, which meet the fewest spokes. */
+constexpr int TILE = 16;
 constexpr int CORE = 48; /* cells within this of the origin get a warp each */
 
 /* Rows run downward, so a view's spoke points along (cos, -sin). */
@@ -70,9 +72,20 @@ __device__ float semicircle(float distance)
     return root;
 }
 
+__device__ float exp2_of(float x)
+{
+    asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+}
+
+template <int LANES>
+struct alignas(LANES > 1 ? 16 : 8) Samples {
+    float2 lanes[LANES];
+};
+
 template <int LANES>
 struct Cell {
-    const float2 *spectra[LANES];
+    const Samples<LANES> *spectra;
     float2 sum[LANES];
 
     __device__ void add_spoke(const Layout &g, const Spoke &spoke, float x, float y)
@@ -87,15 +100,17 @@ struct Cell {
         float2 reach = {CT_REACH * fabsf(spoke.inverse_step.x), CT_REACH * fabsf(spoke.inverse_step.y)};
         float from = ceilf(fmaxf(fmaxf(middle.x - reach.x, middle.y - reach.y), -last - nearest));
         float to = fminf(fminf(middle.x + reach.x, middle.y + reach.y), last - nearest);
-        int64_t row = int64_t(spoke.angle) * (g.length / 2 + 1);
+        const Samples<LANES> *row = spectra + int64_t(spoke.angle) * (g.length / 2 + 1);
         int j = static_cast<int>(nearest + from);
 #pragma unroll 2
         /* NOLINTNEXTLINE(cert-flp30-c,clang-analyzer-security.FloatLoopCounter): whole numbers */
         for (float t = from; t <= to; t++, j++) {
             float roots = semicircle(fmaf(t, spoke.step.x, dx)) + semicircle(fmaf(t, spoke.step.y, dy));
-            float weight = __expf(CT_BETA * (roots - 2)), conjugated = j < 0 ? -weight : weight;
+            float weight = exp2_of(fmaf(roots, CT_BETA * CUDART_L2E_F, -2 * CT_BETA * CUDART_L2E_F)),
+                  conjugated = j < 0 ? -weight : weight;
+            Samples<LANES> samples = row[abs(j)];
             for (int lane = 0; lane < LANES; lane++) {
-                float2 sample = __ldg(&spectra[lane][row + abs(j)]);
+                float2 sample = samples.lanes[lane];
                 sum[lane] = {fmaf(weight, sample.x, sum[lane].x), fmaf(conjugated, sample.y, sum[lane].y)};
             }
         }
@@ -139,7 +154,7 @@ __host__ __device__ int tiles_across(const Layout &g)
 
 template <int LANES>
 __global__ void __launch_bounds__(THREADS)
-    gather_cells(Layout g, const float2 *spectra, float2 *grids, int slices)
+    gather_cells(Layout g, const float2 *__restrict__ spectra, HalfPlanes grids, int slices)
 {
     int core = core_of(g), half = g.side / 2, warp = threadIdx.x / WARP, thread = threadIdx.x % WARP;
     int tile = static_cast<int>(blockIdx.x) - core_blocks(g), x = 0, y = 0;
@@ -150,17 +165,17 @@ __global__ void __launch_bounds__(THREADS)
         y = cell / core - core;
     } else { /* bands of tiles go outward from y = 0, on either side in turn */
         int band = tile / tiles_across(g);
-        x = tile % tiles_across(g) * TILE + warp % 2 * 8 + thread % 8;
-        y = (band % 2 ? ~(band / 2) : band / 2) * TILE + warp / 2 * 4 + thread / 8;
+        x = tile % tiles_across(g) * TILE + warp % 2 * 8 + thread / 8 % 2 * 4 + thread % 4;
+        y = (band % 2 ? ~(band / 2) : band / 2) * TILE + warp / 2 * 4 + thread / 16 * 2 + thread / 4 % 2;
     }
     if (x > half || y < -half || y >= half || shared != (x < core && y >= -core && y < core))
         return;
 
     Cell<LANES> cell = {};
     int64_t first = blockIdx.y * LANES;
-    for (int lane = 0; lane < LANES; lane++)
-        cell.spectra[lane] = spectra + LESSER(first + lane, slices - 1) * g.scan.angles * (g.length / 2 + 1);
-        /* The grid is periodic, so a cell at its edge is also within reach of the opposite edge's samples. */
+    cell.spectra =
+        reinterpret_cast<const Samples<LANES> *>(spectra + first * g.scan.angles * (g.length / 2 + 1));
+    /* The grid is periodic, so a cell at its edge is also within reach of the opposite edge's samples. */
 #pragma unroll 1
     for (int alias = 0; alias < 4; alias++) {
         int at_x = alias % 2 ? x - g.side : x, at_y = alias < 2 ? y : y < 0 ? y + g.side : y - g.side;
@@ -173,7 +188,8 @@ __global__ void __launch_bounds__(THREADS)
             sum = {sum.x + __shfl_down_sync(~0U, sum.x, offset),
                    sum.y + __shfl_down_sync(~0U, sum.y, offset)};
         if (first + lane < slices && (!shared || thread == 0))
-            grids[((first + lane) * g.side + (y < 0 ? y + g.side : y)) * (half + 1) + x] = sum;
+            grids.cells[(y < 0 ? y + g.side : y) * grids.row_step + (first + lane) * grids.slice_step + x] =
+                y % 2 ? float2{-sum.x, -sum.y} : sum;
     }
 }
 
@@ -196,11 +212,15 @@ void Gridding::sort_spokes(cudaStream_t stream) const
     place_spokes<<<blocks_for(layout.sectors + 1 + layout.scan.angles, WARPS), THREADS, 0, stream>>>(layout);
 }
 
-void Gridding::gather(const float2 *spectra, float2 *grids, int slices, cudaStream_t stream) const
+int Gridding::lanes_for(int slices)
+{
+    return use_quads(slices) ? QUAD : 1;
+}
+
+void Gridding::gather(const float2 *spectra, HalfPlanes grids, int slices, cudaStream_t stream) const
 {
     unsigned blocks = core_blocks(layout) + tiles_across(layout) * 2 * blocks_for(layout.side / 2, TILE);
-    bool quads = use_quads(slices);
-    auto kernel = quads ? gather_cells<QUAD> : gather_cells<1>;
-    kernel<<<dim3(blocks, blocks_for(slices, quads ? QUAD : 1)), THREADS, 0, stream>>>(layout, spectra, grids,
-                                                                                       slices);
+    int lanes = lanes_for(slices);
+    auto kernel = lanes > 1 ? gather_cells<QUAD> : gather_cells<1>;
+    kernel<<<dim3(blocks, blocks_for(slices, lanes)), THREADS, 0, stream>>>(layout, spectra, grids, slices);
 }

@@ -4,14 +4,22 @@
 
 #include "accel/tomography/method.cuh"
 
+/* [grid_side][slices][grid_side / 2 + 1], so that one batch of transforms takes every slice's columns. */
+struct HalfPlanes {
+    float2 *cells;
+    int64_t row_step, slice_step;
+};
+
 class Gridding
 {
   public:
     lks_status create(const Scan &scan, int length, int grid_side);
     /* Once for each set of angles. */
     void sort_spokes(cudaStream_t stream) const;
-    /* From [slices][angles][length / 2 + 1] to the half planes [slices][grid_side][grid_side / 2 + 1]. */
-    void gather(const float2 *spectra, float2 *grids, int slices, cudaStream_t stream) const;
+    /* From spectra [slices / lanes][angles][length / 2 + 1][lanes], where lanes is lanes_for(slices), to half
+     * planes. Odd rows are negated, which moves the origin of their transform to its middle row. */
+    void gather(const float2 *spectra, HalfPlanes grids, int slices, cudaStream_t stream) const;
+    static int lanes_for(int slices);
 
     struct Spoke;
     struct Layout {

@@ -1,13 +1,13 @@
 /* SART in one launch, with the slice resident in shared memory from the first angle to the last.
  *
  * Each SM keeps one square tile. For an angle it projects its tile onto the window of bins in the tile's
- * shadow, and publishes that share. After one barrier over the grid, it adds up all tiles' shares of its own
- * window, takes the residual and updates its pixels. Only the shares pass through L2, and they are added in a
- * fixed order. On a small slice the barrier's latency bounds it. A stack gets larger tiles, and several
- * slices at once. */
-#include <cooperative_groups.h> /* first: it includes <ios>, which has a class named like the macro `failure` */
-
+ * shadow, and publishes that share, stamped with the step. It then adds up all tiles' shares of its own
+ * window as they appear, takes the residual and updates its pixels. Only the shares pass through L2, and they
+ * are added in a fixed order. On a small slice the latency of that exchange bounds it. A stack gets larger
+ * tiles, and several slices at once. */
 #include "accel/tomography/sart.cuh"
+
+#include <climits>
 
 namespace
 {
@@ -40,18 +40,26 @@ struct Tiling {
     }
 };
 
+/* One word, so that a value and its stamp arrive together with no fence. */
+struct alignas(8) Share {
+    float value;
+    unsigned stamp;
+};
+
 struct Job {
     const float *sinograms, *row_sums;
     float *slices;
-    float *shares; /* [2][slices][tiles][window]; steps alternate, so that one barrier is enough */
+    /* [2][slices][tiles][window]. Steps alternate. A tile publishes a step only once all the others have
+     * published the last, and so have finished reading the one before that. */
+    Share *shares;
     int64_t steps;
     float relax;
 };
 
 /* A thread is one part of one ray. */
-struct Exchange {
-    float parts[THREADS], residuals[THREADS];
-    int origins[THREADS]; /* of each tile's window */
+struct alignas(16) Exchange {
+    float of_lines[THREADS], of_tiles[THREADS], residuals[THREADS];
+    int origins[THREADS + 1]; /* of each tile's window, and then one that no bin is in */
 };
 
 __device__ double2 centre_of(const Scan &scan, Tiling tiling, int tile)
@@ -63,16 +71,65 @@ __device__ double2 centre_of(const Scan &scan, Tiling tiling, int tile)
 }
 
 /* The total reaches the threads of part 0. */
-__device__ float add_parts(Exchange &exchange, int window, float part)
+__device__ float add_parts(float *parts, int window, float part)
 {
-    exchange.parts[threadIdx.x] = part;
+    parts[threadIdx.x] = part;
     __syncthreads();
     float total = 0;
     if (threadIdx.x < window)
 #pragma unroll 8
-        for (int i = 0, parts = THREADS / window; i < parts; i++)
-            total += exchange.parts[i * window + threadIdx.x];
+        for (int i = 0, count = THREADS / window; i < count; i++)
+            total += parts[i * window + threadIdx.x];
     return total;
+}
+
+__device__ void publish(Share *to, Share share)
+{
+    asm volatile(
+        "{ .reg .b64 word; mov.b64 word, {%1, %2}; st.relaxed.gpu.global.b64 [%0], word; }" ::"l"(to),
+        "f"(share.value), "r"(share.stamp)
+        : "memory");
+}
+
+/* Reads a share again, unless it has the stamp already. */
+__device__ void refresh(Share &share, const Share *from, unsigned stamp)
+{
+    asm volatile("{ .reg .pred p; .reg .b64 word; setp.ne.u32 p, %1, %3; mov.b64 word, {%0, %1};"
+                 "@p ld.relaxed.gpu.global.b64 word, [%2]; mov.b64 {%0, %1}, word; }"
+                 : "+f"(share.value), "+r"(share.stamp)
+                 : "l"(from), "r"(stamp));
+}
+
+/* A bin's shares from every `stride`th tile, once they all have the stamp. */
+__device__ float collect(const Share *shares, unsigned stamp, Tiling tiling, const int *origins, int bin,
+                         int first, int stride)
+{
+    constexpr int AT_ONCE = 7;
+    int tiles = tiling.tiles(), window = tiling.window();
+    float sum = 0;
+    for (; first < tiles; first += AT_ONCE * stride) {
+        const Share *from[AT_ONCE];
+        Share seen[AT_ONCE];
+#pragma unroll
+        for (int i = 0; i < AT_ONCE; i++) {
+            int tile = min(first + i * stride, tiles), at = bin - origins[tile];
+            from[i] = shares + (tile * window + at);
+            seen[i] = {0, within(at, window) ? ~stamp : stamp};
+        }
+        for (unsigned late = 1; late;) {
+#pragma unroll
+            for (int i = 0; i < AT_ONCE; i++)
+                refresh(seen[i], from[i], stamp);
+            late = 0;
+#pragma unroll
+            for (Share share : seen)
+                late |= share.stamp ^ stamp;
+        }
+#pragma unroll
+        for (Share share : seen)
+            sum += share.value;
+    }
+    return sum;
 }
 
 /* visit(row, column) within the patch. */
@@ -120,35 +177,43 @@ __global__ void __launch_bounds__(THREADS) sart_tiles(Scan scan, Tiling tiling, 
     const float *sinogram = job.sinograms + int64_t(blockIdx.y) * scan.angles * scan.bins;
     each_pixel(patch, [&](int row, int column) { pixels[row * pitch + column] = 0; });
 
+    auto shares_of = [&](unsigned stamp) {
+        return job.shares + (stamp % 2 * gridDim.y + blockIdx.y) * tiles * window;
+    };
+    if (threadIdx.x == 0)
+        exchange.origins[tiles] = INT_MAX / 2;
+
     View next = scan.views[0];
     int angle = 0;
     for (int64_t step = 0; step < job.steps; step++) {
         View view = next;
         int origin = whole_part(landing(scan, view, own.x, own.y)) - (window / 2 - 1), bin = origin + ray;
-        exchange.origins[threadIdx.x] = whole_part(landing(scan, view, other.x, other.y)) - (window / 2 - 1);
-        /* These three loads are not needed until after the barrier. */
+        if (threadIdx.x < tiles)
+            exchange.origins[threadIdx.x] =
+                whole_part(landing(scan, view, other.x, other.y)) - (window / 2 - 1);
+        /* These three loads are not needed until after the exchange. */
         bool leads = part == 0 && within(bin, scan.bins), helps = part < parts && within(bin, scan.bins);
         float measured = leads ? sinogram[int64_t(angle) * scan.bins + bin] : 0;
         float row_sum = leads ? job.row_sums[int64_t(angle) * scan.bins + bin] : 0;
         angle = angle + 1 < scan.angles ? angle + 1 : 0;
         next = scan.views[angle];
 
+        /* A thread for each tile makes sure that it published the last step, which as a rule is long ago. */
+        auto last = static_cast<unsigned>(step), stamp = last + 1;
+        int tile = THREADS - 1 - threadIdx.x;
+        const Share *witness = shares_of(last) + tile * window;
+        Share heard = {0, tiles > 1 && tile < tiles ? ~last : last};
+        refresh(heard, witness, last);
         __syncthreads();
-        float total = add_parts(exchange, window, helps ? ray_sum(scan, view, bin, patch, part, parts) : 0);
+        float total = helps ? ray_sum(scan, view, bin, patch, part, parts) : 0;
+        while (heard.stamp != last)
+            refresh(heard, witness, last);
+        total = add_parts(exchange.of_lines, window, total);
         if (tiles > 1) {
-            float *shares =
-                job.shares + (static_cast<int>(step % 2) * gridDim.y + blockIdx.y) * tiles * window;
-            if (leads)
-                __stcg(&shares[blockIdx.x * window + ray], total);
-            cooperative_groups::this_grid().sync();
-            float sum = 0;
-            for (int first = part; helps && first < tiles; first += 8 * parts)
-#pragma unroll
-                for (int i = 0; i < 8; i++) {
-                    int tile = first + i * parts, at = tile < tiles ? bin - exchange.origins[tile] : -1;
-                    sum += within(at, window) ? __ldcg(&shares[tile * window + at]) : 0;
-                }
-            total = add_parts(exchange, window, sum);
+            if (part == 0)
+                publish(shares_of(stamp) + (blockIdx.x * window + ray), {total, stamp});
+            total = helps ? collect(shares_of(stamp), stamp, tiling, exchange.origins, bin, part, parts) : 0;
+            total = add_parts(exchange.of_tiles, window, total);
         }
         exchange.residuals[threadIdx.x] = job.relax * over_sum(measured - total, row_sum);
         __syncthreads();
@@ -202,6 +267,11 @@ class ResidentSart : public Method
     Tiling tiling = {};
     DeviceMemory row_sums, shares;
 
+    size_t share_bytes() const
+    {
+        return sizeof(Share) * 2 * group * tiling.tiles() * tiling.window();
+    }
+
     lks_status create() override
     {
         Room room = room_on_device();
@@ -211,7 +281,7 @@ class ResidentSart : public Method
         CUDA_TRY(cudaFuncSetAttribute(sart_tiles, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                       static_cast<int>(room.bytes)),
                  "making a plan");
-        TRY(shares.allocate(sizeof(float) * 2 * group * tiling.tiles() * tiling.window()));
+        TRY(shares.allocate(share_bytes()));
         return row_sums.allocate(sinogram_bytes());
     }
 
@@ -226,9 +296,10 @@ class ResidentSart : public Method
         Job job = {in,
                    row_sums.as<float>(),
                    out,
-                   shares.as<float>(),
+                   shares.as<Share>(),
                    options.iterations * scan.angles,
                    static_cast<float>(options.relax)};
+        CUDA_TRY(cudaMemsetAsync(job.shares, 0, share_bytes(), stream), "launching SART");
         void *arguments[] = {&scan, &tiling, &job};
         return cuda_status(cudaLaunchCooperativeKernel(sart_tiles, dim3(tiling.tiles(), slices),
                                                        dim3(THREADS), arguments, tiling.bytes(), stream),

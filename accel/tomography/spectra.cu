@@ -1,5 +1,7 @@
 #include "accel/tomography/spectra.cuh"
 
+#include "accel/tomography/operators.cuh"
+
 namespace
 {
 
@@ -22,7 +24,7 @@ lks_status SpectralMethod::create_spectra(size_t other_bytes)
     frequencies = length / 2 + 1;
     size_t bytes = sizeof(float2) * scan.angles * frequencies;
     choose_group(2 * bytes + other_bytes);
-    TRY(padded.allocate(group * bytes));
+    TRY(padded.allocate((use_quads(group) ? blocks_for(group, QUAD) * QUAD : group) * bytes));
     TRY(spectra.allocate(group * bytes));
     TRY(upload_table(ct_ramp(&options), frequencies, &ramp));
     return forward.create(along_bins(FFT_REAL_FORWARD));

@@ -9,8 +9,9 @@ class SpectralMethod : public Method
 {
   protected:
     int length = 0, frequencies = 0; /* of a padded projection, and of its half spectrum */
-    DeviceMemory ramp, padded,
-        spectra; /* [frequencies], [group][angles][length] and [group][angles][frequencies] */
+    DeviceMemory ramp;               /* [frequencies] */
+    DeviceMemory padded;             /* [group][angles][length], with room for the spectra of whole quads */
+    DeviceMemory spectra;            /* [group][angles][frequencies] */
 
     /* Chooses the group, for a method that needs `other_bytes` more for each slice. */
     lks_status create_spectra(size_t other_bytes);

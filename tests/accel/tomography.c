@@ -83,6 +83,22 @@ Test(gpu_tomography, large_problems_match_the_cpu)
     }
 }
 
+/* A batch of DFI's transforms has the rows of different slices side by side. The sides give grids of 4, 5, 6
+ * and 7 times a power of two. */
+Test(gpu_tomography, dfi_keeps_a_nan_to_its_own_slice)
+{
+    need_gpu();
+    static const int64_t sides[] = {7, 20, 47, 56, 256};
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        lks_ct_options o = ct_options(LKS_CT_DFI, 3, sides[i], 30, sides[i]);
+        int64_t rays = ct_input_elements(&o), pixels = ct_output_elements(&o);
+        float *in = ct_random(o.batch * rays, i);
+        const float *clean = on_gpu(&o, in, NULL);
+        in[0] = in[2 * rays] = NAN;
+        assert_near(on_gpu(&o, in, NULL) + pixels, clean + pixels, pixels, 0);
+    }
+}
+
 /* At multiples of 90 degrees the two models are one, but for the texture's 8-bit weights. */
 Test(gpu_tomography, the_texture_peer_has_the_same_geometry)
 {
