@@ -117,6 +117,8 @@ __device__ void record_pair(const ChannelView &view, int a, int b, float weight,
         column -= view.size;
     record.first_column = column;
     batch.records[slot] = record;
+    for (int tap = 2 * Support - 2; tap >= view.size; tap--) /* the kernel wraps onto itself */
+        batch.records[slot].along_x[tap - view.size] += batch.records[slot].along_x[tap];
     unsigned *masks = batch.masks[slot / 32], bit = 1U << slot % 32;
 #pragma unroll
     for (int i = 0; i < 2 * Support - 1; i++, column = column + 1 < view.size ? column + 1 : 0)
@@ -124,28 +126,55 @@ __device__ void record_pair(const ChannelView &view, int a, int b, float weight,
             atomicOr(masks + (column - view.first_column), bit);
 }
 
+/* The set bits of one column's mask, in order. */
+template <int Words>
+class MaskReader
+{
+  public:
+    __device__ MaskReader(const unsigned (&masks)[Words][LAG_THREADS], int own) : column(&masks[0][own])
+    {
+#pragma unroll
+        for (int i = 0; i < Words; i++)
+            words |= masks[i][own] ? 1U << i : 0;
+    }
+
+    /* Negative after the last. It has no branch, so that it can hide among a caller's arithmetic. */
+    __device__ int next()
+    {
+        word = bits ? word : __ffs(words) - 1;
+        words = bits ? words : words & (words - 1);
+        if (!bits && word >= 0)
+            bits = column[word * LAG_THREADS];
+        int slot = word * 32 + __ffs(bits) - 1;
+        bits &= bits - 1;
+        return slot;
+    }
+
+  private:
+    const unsigned *column;
+    unsigned words = 0, bits = 0; /* what is left of the mask's words, and of this word */
+    int word = 0;
+};
+
+/* Each pair is found two turns ahead, and its weight one, since those loads depend on each other. */
 template <int Support, int Products>
 __device__ void gather_column(PairBatch<Support, Products> &batch, int own, int column, int size,
                               float2 (&window)[2 * Support - 1][Products])
 {
     constexpr int WIDTH = 2 * Support - 1;
-    unsigned words = 0; /* those of the mask that are still to be done */
-#pragma unroll
-    for (int word = 0; word < batch.PAIRS / 32; word++)
-        words |= batch.masks[word][own] ? 1U << word : 0;
-    for (unsigned word = 0, bits = 0; words | bits; bits &= bits - 1) {
-        if (!bits) {
-            word = __ffs(words) - 1;
-            words &= words - 1;
-            bits = batch.masks[word][own];
-            batch.masks[word][own] = 0;
-        }
-        const auto &record = batch.records[word * 32 + __ffs(bits) - 1];
-        int tap = Support > 1 ? wrap(column - record.first_column, size) : 0;
-        float weight = record.along_x[tap];
-        if (size < WIDTH) /* the kernel wraps onto itself */
-            for (tap += size; tap < WIDTH; tap += size)
-                weight += record.along_x[tap];
+    auto weight_of = [&](int slot) {
+        const auto &record = batch.records[max(slot, 0)];
+        return record.along_x[Support > 1 && slot >= 0 ? wrap(column - record.first_column, size) : 0];
+    };
+    MaskReader mask(batch.masks, own);
+    int slot = mask.next(), next_slot = mask.next();
+    float next_weight = weight_of(slot);
+    while (slot >= 0) {
+        const auto &record = batch.records[slot];
+        float weight = next_weight;
+        slot = next_slot;
+        next_weight = weight_of(slot);
+        next_slot = mask.next();
 #pragma unroll
         for (int k = 0; k < Products; k++) {
             float2 value = {record.value[k].x * weight, record.value[k].y * weight};
@@ -156,6 +185,8 @@ __device__ void gather_column(PairBatch<Support, Products> &batch, int own, int 
             }
         }
     }
+    for (auto &word : batch.masks)
+        word[own] = 0;
 }
 
 /* blockIdx is (unit, band, group of columns), so the crowded bands near lag 0 start first. */

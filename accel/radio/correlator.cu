@@ -45,25 +45,39 @@ struct Tile {
     }
 };
 
+/* 16 bytes from anywhere. Those beyond a time's inputs give sums that are not stored, so whole words may be
+ * read, as long as they lie between the tile's first byte and its last. */
+__device__ uint4 load_unaligned(const Tile &tile, const uint8_t *from)
+{
+    const uint8_t *end = tile.voltages + (tile.samples - 1) * tile.time_pitch + tile.inputs;
+    unsigned shift = (uintptr_t)from % 4, words[5] = {};
+    if (from - tile.voltages >= shift && end - from >= int(sizeof words)) {
+#pragma unroll
+        for (int i = 0; i < 5; i++)
+            words[i] = __ldg(reinterpret_cast<const unsigned *>(from - shift) + i);
+    } else {
+        shift = 0;
+#pragma unroll
+        for (int i = 0; i < 16; i++)
+            words[i / 4] |= i < end - from ? unsigned(from[i]) << i % 4 * 8 : 0;
+    }
+    auto word = [&](int i) { return __funnelshift_r(words[i], words[i + 1], 8 * shift); };
+    return {word(0), word(1), word(2), word(3)};
+}
+
 template <bool Aligned>
 __device__ void fetch(const Tile &tile, int first, Slab &stage)
 {
-    int left = tile.samples - first;
-    const uint8_t *from = tile.voltages + first * tile.time_pitch;
-    if (Aligned) {
-        int byte = threadIdx.x % 8 * 16, input = tile.input_at(byte), time = threadIdx.x / 8;
-        from += time * tile.time_pitch + input;
-        left = input < tile.inputs ? left : 0;
+    int byte = threadIdx.x % 8 * 16, input = tile.input_at(byte), time = threadIdx.x / 8;
+    int left = input < tile.inputs ? tile.samples - first : 0;
+    const uint8_t *from = tile.voltages + (first + time) * tile.time_pitch + input;
 #pragma unroll
-        for (int i = 0; i < STAGE_SAMPLES; i += THREADS / 8, from += THREADS / 8 * tile.time_pitch)
+    for (int i = 0; i < STAGE_SAMPLES; i += THREADS / 8, from += THREADS / 8 * tile.time_pitch)
+        if (Aligned)
             start_copy(stage.at(time + i, byte), from, time + i < left);
-    }
-    for (int byte = threadIdx.x; !Aligned && byte < 2 * TILE; byte += THREADS) {
-        int input = tile.input_at(byte), times = input < tile.inputs ? left : 0;
-#pragma unroll 32
-        for (int time = 0; time < STAGE_SAMPLES; time++)
-            *stage.at(time, byte) = time < times ? __ldg(from + time * tile.time_pitch + input) : 0;
-    }
+        else
+            *reinterpret_cast<uint4 *>(stage.at(time + i, byte)) =
+                time + i < left ? load_unaligned(tile, from) : uint4{};
 }
 
 /* 16 inputs by 32 times, as [input's parity][half of the times]. */
