@@ -243,7 +243,7 @@ static lks_status investigate(campaign *c, job *j, json_t *example)
         json_object_set(json_object_get(diagnosis, "finding"), "sanitizer",
                         json_object_get(finding_of(objection), "sanitizer"));
     json_decref(objection);
-    return interrupted ? failure(LKS_ERROR_UNAVAILABLE, "interrupted") : status;
+    return interrupted ? interruption() : status;
 }
 
 lks_status diagnose_job(campaign *c, job *j)

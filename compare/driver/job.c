@@ -100,7 +100,7 @@ static lks_status look_with_sanitizer(const course *k, const json_t *params, jso
     if (objection) {
         replace(result, objection);
     } else if (interrupted) {
-        return failure(LKS_ERROR_UNAVAILABLE, "interrupted");
+        return interruption();
     } else if (status.code) {
         put(*result, "blocked", json_string("machine"));
         put(*result, "reason", json_text("%s", status.message));

@@ -17,6 +17,11 @@ enum { SHOWN_LINES = 40, LONGEST_TRANSCRIPT = 1 << 16, MOST_WORDS = 16 };
 
 volatile sig_atomic_t interrupted;
 
+lks_status interruption(void)
+{
+    return failure(LKS_ERROR_UNAVAILABLE, "interrupted");
+}
+
 static void note_interrupt(int number)
 {
     interrupted = number;
@@ -213,8 +218,7 @@ answer link_ask(worker_link *w, const json_t *request, double timeout, event_fn 
         return a;
     }
     a.kind = interrupted ? INTERRUPTED : TIMED_OUT;
-    a.status = interrupted ? failure(LKS_ERROR_UNAVAILABLE, "interrupted")
-                           : failure(LKS_ERROR_FAILED, "did not finish in %g s", timeout);
+    a.status = interrupted ? interruption() : failure(LKS_ERROR_FAILED, "did not finish in %g s", timeout);
     reap(w, 0);
     return a;
 }

@@ -31,6 +31,8 @@ typedef void event_fn(const char *event, const json_t *body);
 
 /* The signal that asked the program to stop, once catch_interrupts has been called. */
 extern volatile sig_atomic_t interrupted;
+/* What work that it cut short returns. */
+lks_status interruption(void);
 void catch_interrupts(void);
 /* Dies of that signal, if there was one, so that a calling script stops too. */
 void pass_on_interrupt(void);
