@@ -134,3 +134,20 @@ Test(runs, shards_merge_and_must_all_finish)
     ASSERT_OK(run_check_shards(json_array_get(runs, 1)));
     json_decref(runs);
 }
+
+/* Two sweeps and two streams, as an H100 wrote them in format 1. That file never changes. */
+Test(runs, the_first_released_format_opens_whole)
+{
+    json_t *runs = json_array(), *run;
+    size_t i, results = 0, streams = 0;
+    ASSERT_OK(runs_add_file(runs, "tests/results/format-1.jsonl"));
+    json_array_foreach (runs, i, run) {
+        results += json_array_size(run_records(run, "result"));
+        streams += json_array_size(run_records(run, "stream"));
+    }
+    cr_assert(json_array_size(runs) == 4 && results == 12 && streams == 2);
+    const json_t *first = json_array_get(run_records(json_array_get(runs, 0), "result"), 0);
+    cr_assert_eq(json_number_value(json_object_get(first, "seconds")), 0.00588895);
+    json_decref(runs);
+    shell_exits(0, "lockstep plot tests/results/format-1.jsonl -o $SCRATCH/report");
+}
