@@ -5,4 +5,5 @@ build=${BUILD:-build}
 results=${1:-benchmarks/results/fftconv.jsonl}
 
 python3 benchmarks/fftconv_cupy.py "$build/lib/liblockstep-cuda.so"
-"$build/lockstep" sweep fftconv --require-gpu -o "$results"
+"$build/lockstep" sweep fftconv height=width=1024 kernel_height=kernel_width=3,5,9,15,21,33,65,129,257,513,1023 mode=same \
+    --require-gpu -o "$results"
