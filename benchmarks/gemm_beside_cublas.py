@@ -67,13 +67,18 @@ def scaled(n: int, reach: int, *shape: int) -> Any:
     return draw(-1, 1, n, n) * 2 ** draw(-reach, reach, *shape)
 
 
+def with_diagonal(n: int, value: float) -> Any:
+    return cp.where(cp.eye(n, dtype=bool), value, draw(-1, 1, n, n))
+
+
 DATA: dict[str, Callable[[int], tuple[Any, Any]]] = {
     "signed": lambda n: (draw(-1, 1, n, n), draw(-1, 1, n, n)),
     "positive": lambda n: (draw(0, 1, n, n), draw(0, 1, n, n)),
     "lines 2^+-30": lambda n: (scaled(n, 30, n, 1), scaled(n, 30, 1, n)),
     "elements 2^+-10": lambda n: (scaled(n, 10, n, n), scaled(n, 10, n, n)),
     "elements 2^+-40": lambda n: (scaled(n, 40, n, n), scaled(n, 40, n, n)),
-    "all NaN": lambda n: (draw(-1, 1, n, n) * cp.nan, draw(-1, 1, n, n)),
+    "NaN in each row": lambda n: (with_diagonal(n, cp.nan), draw(-1, 1, n, n)),
+    "Inf in each row": lambda n: (with_diagonal(n, cp.inf), draw(-1, 1, n, n)),
 }
 
 
@@ -95,14 +100,18 @@ def default_plan() -> None:
     matrices = tuple(draw(-1, 1, room).astype(cp.float32) for _ in range(3))
     grid = itertools.product((16, 130, 400, 900, 3000, 12000), (96, 320, 640, 1800, 8192), (80, 200, 700, 3000))
     shapes = [shape for shape in grid if shape[0] * shape[1] <= room]
-    ratios = sorted(
-        (microseconds(BEST, shape, matrices, i % 7, 31) / microseconds(CUBLAS, shape, matrices, i % 7, 31), shape)
-        for i, shape in enumerate(shapes)
-    )
-    print(f"The default plan's time over cuBLAS's, on {len(shapes)} shapes:")
-    print(f"  below 0.95 on {sum(ratio < 0.95 for ratio, _ in ratios)}")
-    for ratio, shape in ratios[:1] + ratios[-3:]:
-        print(f"  {ratio:.2f} at m, n, k = {shape}")
+    ratios: dict[str, list[tuple[float, tuple[int, ...]]]] = {"splits": [], "calls cuBLAS": []}
+    for i, shape in enumerate(shapes):
+        ours = microseconds(BEST, shape, matrices, i % 7, 31)
+        bits = matrices[2].copy()  # the kernels round differently, so these tell which one ran
+        theirs = microseconds(CUBLAS, shape, matrices, i % 7, 31)
+        ratios["calls cuBLAS" if cp.array_equal(bits, matrices[2]) else "splits"].append((ours / theirs, shape))
+    print("The default plan's time over cuBLAS's:")
+    for choice, found in ratios.items():
+        found.sort()
+        print(f"  Where it {choice}, on {len(found)} shapes:")
+        for name, (ratio, shape) in ("least", found[0]), ("median", found[len(found) // 2]), ("most", found[-1]):
+            print(f"    {name:7}{ratio:.2f} at m, n, k = {shape}")
 
 
 cp.random.seed(1)

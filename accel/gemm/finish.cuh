@@ -47,9 +47,9 @@ __device__ bool list_unsound(uint64_t bits, int top, int left, float (&sums)[DOW
     return true;
 }
 
-/* Writes the tile, in which this warp's patch starts at (top, left). A sum that is NaN, or so small that what
- * the split lost could show in it, is listed and taken as 0. A tile with too many to list is left alone,
- * since `out` may be `c`. */
+/* Writes the tile, in which this warp's patch starts at (top, left). A sum that met an infinity, or is so
+ * small that what the split lost could show in it, is listed and taken as 0. A tile with too many to list is
+ * left alone, since `out` may be `c`. */
 template <int DOWN, int COUNT>
 __device__ void finish_tile(const Product &p, Tile tile, int top, int left, float (&sums)[DOWN][COUNT])
 {
@@ -61,7 +61,8 @@ __device__ void finish_tile(const Product &p, Tile tile, int top, int left, floa
     float alpha_fraction = frexpf(p.alpha, &alpha_exponent);
     uint64_t unsound = 0, bit = 1;
     auto unscale = [&](float &sum, Line a, Line b) {
-        bool sound = fabsf(sum) >= a.floor + b.floor;
+        float floor = a.floor + b.floor;
+        bool sound = fabsf(sum) >= floor || isnan(floor);
         sum = ldexpf(sound ? sum * alpha_fraction : 0, a.exponent + b.exponent + alpha_exponent);
         unsound |= sound ? 0 : bit;
         bit <<= 1;

@@ -30,7 +30,9 @@ struct Slice {
 
 struct alignas(8) Line {
     int exponent; /* undoes the scaling */
-    float floor;  /* a scaled sum is sound if its magnitude is at least its row's floor plus its column's */
+    /* A scaled sum is sound if its magnitude is at least its row's floor plus its column's. A line with a NaN
+     * has NaN here, and for all its sums, which is the right answer. */
+    float floor;
 };
 
 struct Operand {

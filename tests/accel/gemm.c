@@ -115,6 +115,14 @@ static void assert_infinities_and_nans(lks_gemm_kernel kernel)
         gemm_set_a(&t, 150, l, 0);
     run_and_check(&t);
 
+    /* NaN alone, in a row that meets a column of zeros, and in a column. */
+    t = float_trial(kernel, 200, 260, 80, 0.5, -1);
+    gemm_set_a(&t, 4, 79, NAN);
+    gemm_set_b(&t, 0, 200, -NAN);
+    for (int l = 0; l < 80; l++)
+        gemm_set_b(&t, l, 9, 0);
+    run_and_check(&t);
+
     t = float_trial(kernel, 9, 9, 80, 0.5, -1);
     t.options.alpha = 0;
     gemm_set_a(&t, 0, 0, NAN);
