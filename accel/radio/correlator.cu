@@ -45,39 +45,55 @@ struct Tile {
     }
 };
 
-/* 16 bytes from anywhere. Those beyond a time's inputs give sums that are not stored, so whole words may be
- * read, as long as they lie between the tile's first byte and its last. */
-__device__ uint4 load_unaligned(const Tile &tile, const uint8_t *from)
+constexpr int CHUNKS = STAGE_SAMPLES / (THREADS / 8), SPANNED_WORDS = 5;
+
+/* 16 bytes, from the aligned words that they span. */
+__device__ uint4 load_by_words(const uint8_t *from, bool valid)
 {
-    const uint8_t *end = tile.voltages + (tile.samples - 1) * tile.time_pitch + tile.inputs;
-    unsigned shift = (uintptr_t)from % 4, words[5] = {};
-    if (from - tile.voltages >= shift && end - from >= int(sizeof words)) {
+    unsigned shift = (uintptr_t)from % 4, words[SPANNED_WORDS];
 #pragma unroll
-        for (int i = 0; i < 5; i++)
-            words[i] = __ldg(reinterpret_cast<const unsigned *>(from - shift) + i);
-    } else {
-        shift = 0;
-#pragma unroll
-        for (int i = 0; i < 16; i++)
-            words[i / 4] |= i < end - from ? unsigned(from[i]) << i % 4 * 8 : 0;
-    }
+    for (int i = 0; i < SPANNED_WORDS; i++)
+        words[i] = valid ? __ldg(reinterpret_cast<const unsigned *>(from - shift) + i) : 0;
     auto word = [&](int i) { return __funnelshift_r(words[i], words[i + 1], 8 * shift); };
     return {word(0), word(1), word(2), word(3)};
 }
 
+/* A thread takes 16 inputs at each of a few times. Bytes beyond the last input give sums that are not stored.
+ * So unaligned ones may be read as words, as long as those lie between the tile's first byte and its last. */
 template <bool Aligned>
 __device__ void fetch(const Tile &tile, int first, Slab &stage)
 {
-    int byte = threadIdx.x % 8 * 16, input = tile.input_at(byte), time = threadIdx.x / 8;
+    int byte = threadIdx.x % 8 * 16, input = tile.input_at(byte);
     int left = input < tile.inputs ? tile.samples - first : 0;
-    const uint8_t *from = tile.voltages + (first + time) * tile.time_pitch + input;
+    auto time = [](int i) -> int { return threadIdx.x / 8 + i * (THREADS / 8); };
+    int64_t start = (first + time(0)) * tile.time_pitch + input, step = THREADS / 8 * tile.time_pitch;
+    const uint8_t *from = tile.voltages + start;
+    if (Aligned) {
 #pragma unroll
-    for (int i = 0; i < STAGE_SAMPLES; i += THREADS / 8, from += THREADS / 8 * tile.time_pitch)
-        if (Aligned)
-            start_copy(stage.at(time + i, byte), from, time + i < left);
-        else
-            *reinterpret_cast<uint4 *>(stage.at(time + i, byte)) =
-                time + i < left ? load_unaligned(tile, from) : uint4{};
+        for (int i = 0; i < CHUNKS; i++, from += step)
+            start_copy(stage.at(time(i), byte), from, time(i) < left);
+        return;
+    }
+    int64_t room = (tile.samples - 1) * tile.time_pitch + tile.inputs - start;
+    bool inside = start >= 3;
+#pragma unroll
+    for (int i = 0; i < CHUNKS; i++)
+        inside &= time(i) >= left || i * step + 4 * SPANNED_WORDS <= room;
+    if (inside) {
+        uint4 chunks[CHUNKS];
+#pragma unroll
+        for (int i = 0; i < CHUNKS; i++)
+            chunks[i] = load_by_words(from + i * step, time(i) < left);
+#pragma unroll
+        for (int i = 0; i < CHUNKS; i++)
+            *reinterpret_cast<uint4 *>(stage.at(time(i), byte)) = chunks[i];
+        return;
+    }
+    for (int i = 0; i < CHUNKS; i++)
+#pragma unroll
+        for (int j = 0; j < 16; j++)
+            stage.at(time(i), byte)[j] =
+                time(i) < left && input + j < tile.inputs ? __ldg(from + i * step + j) : 0;
 }
 
 /* 16 inputs by 32 times, as [input's parity][half of the times]. */
