@@ -110,8 +110,8 @@ def default_plan() -> None:
     for choice, found in ratios.items():
         found.sort()
         print(f"  Where it {choice}, on {len(found)} shapes:")
-        for name, (ratio, shape) in ("least", found[0]), ("median", found[len(found) // 2]), ("most", found[-1]):
-            print(f"    {name:7}{ratio:.2f} at m, n, k = {shape}")
+        for name, (ratio, where) in ("least", found[0]), ("median", found[len(found) // 2]), ("most", found[-1]):
+            print(f"    {name:7}{ratio:.2f} at m, n, k = {where}")
 
 
 cp.random.seed(1)

@@ -5,6 +5,8 @@
 #include "accel/gemm/split.cuh"
 #include "accel/runtime/shared_memory.cuh"
 
+#include <cfloat>
+
 namespace split
 {
 
@@ -61,10 +63,9 @@ __device__ void finish_tile(const Product &p, Tile tile, int top, int left, floa
     float alpha_fraction = frexpf(p.alpha, &alpha_exponent);
     uint64_t unsound = 0, bit = 1;
     auto unscale = [&](float &sum, Line a, Line b) {
-        float floor = a.floor + b.floor;
-        bool sound = fabsf(sum) >= floor || isnan(floor);
-        sum = ldexpf(sound ? sum * alpha_fraction : 0, a.exponent + b.exponent + alpha_exponent);
-        unsound |= sound ? 0 : bit;
+        bool lacking = fminf(fabsf(sum), FLT_MAX) < a.floor + b.floor; /* which a NaN sum can be too */
+        sum = ldexpf(lacking ? 0 : sum * alpha_fraction, a.exponent + b.exponent + alpha_exponent);
+        unsound |= lacking ? bit : 0;
         bit <<= 1;
     };
     each_pair(sums, [&](int i, int j, float &x, float &y) {

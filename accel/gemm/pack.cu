@@ -108,10 +108,9 @@ __global__ void __launch_bounds__(THREADS) gemm_pack(Product p, Strips of_a, Str
     if (small)
         atomicAdd(&floors[own], small * FLOOR_PER_SMALL_VALUE * rsqrtf(p.k));
     __syncthreads();
+    float most = __uint_as_float(largest[own]);
     if (threadIdx.x < width) /* a line of zeros gives exact sums, whatever the other line lost */
-        x.lines[index] = {exponent, isnan(__uint_as_float(largest[own])) ? NAN
-                                    : largest[own]                       ? floors[own]
-                                                                         : -INFINITY};
+        x.lines[index] = {exponent, !isfinite(most) ? most : largest[own] ? floors[own] : -INFINITY};
 }
 
 /* Narrow strips stay in cache for their second reading. But every thread should have work, and lines that lie

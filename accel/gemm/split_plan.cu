@@ -47,7 +47,7 @@ bool SplitPlan::wins(const lks_gemm_options &o)
     double multiprocessors = device_attribute(cudaDevAttrMultiProcessorCount);
     double waves =
         std::ceil(2 * std::ceil(down / 2) * across / multiprocessors); /* rows of tiles go in pairs */
-    double split_time = 12 + 4.5e-6 * (down + across) * TILE * k + waves * (5 + 0.0145 * k);
+    double split_time = 12 + 4.5e-6 * (down + across) * TILE * k + waves * (5.5 + 0.0145 * k);
     double cublas_time = 7 + outputs * (4e-7 + 5.28e-6 * k / multiprocessors);
     return split_time < cublas_time;
 }
