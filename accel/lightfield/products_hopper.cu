@@ -6,7 +6,7 @@
  * The table goes from memory straight to the registers that wgmma reads, in either orientation. The spectrum
  * goes through a ring in shared memory, so that one warpgroup splits while the other multiplies. Tensor cores
  * truncate as they accumulate, so each slice starts from zero, takes its small terms first, and is added to a
- * float32 total. Memory bounds narrow tiles, and the tensor cores wide ones. */
+ * float32 total. Reading the table bounds it. */
 #include "accel/lightfield/products.cuh"
 
 #include "accel/runtime/attributes.cuh"

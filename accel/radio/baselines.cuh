@@ -9,7 +9,8 @@
  * columns that they reach. Then it adds up the pairs in its own column's mask, in order, into a window of
  * rows that it keeps in registers. The window slides down the band, and each row that leaves it is stored.
  *
- * Instruction issue bounds it. Short baselines far outnumber long ones, so about half of the lanes idle. */
+ * Instruction issue and shared memory bound it. Short baselines far outnumber long ones, so about half of the
+ * lanes idle, and the warps with the long ones wait for the others. */
 #ifndef ACCEL_RADIO_BASELINES_CUH
 #define ACCEL_RADIO_BASELINES_CUH
 
