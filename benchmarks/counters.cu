@@ -1,6 +1,8 @@
 /* Calls each tuned kernel at the size that docs/performance.md lists, once to warm up and once for a
  * profiler. The words of the command line pick the works whose names start with them. benchmarks/counters.sh
  * builds and runs it. */
+#include "must.cuh"
+
 #include <lockstep/fftconv.h>
 #include <lockstep/gemm.h>
 #include <lockstep/lightfield.h>
@@ -15,8 +17,6 @@ extern "C" {
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
 #include <cstring>
 #include <cuda_profiler_api.h>
 #include <cuda_runtime.h>
@@ -30,24 +30,6 @@ constexpr size_t BUFFER_FLOATS = size_t(1) << 31, RANDOM_FLOATS = size_t(1) << 2
 
 float *in, *out;
 const char *current;
-
-void require(bool holds, const char *otherwise)
-{
-    if (!holds) {
-        fprintf(stderr, "%s\n", otherwise);
-        exit(1);
-    }
-}
-
-void must(cudaError_t error)
-{
-    require(!error, cudaGetErrorString(error));
-}
-
-void must(const lks_status &status)
-{
-    require(!status.code, status.message);
-}
 
 template <class Call>
 void profile(Call call)

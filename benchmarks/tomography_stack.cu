@@ -1,6 +1,8 @@
 /* Tomography at full size, through the library: 2048^2 slices from 2048 angles on the device, and a stack of
  * them streamed from the host. At this size `lockstep sweep` spends nearly all its time in the CPU reference.
  */
+#include "must.cuh"
+
 #include <lockstep/tomography.h>
 
 #include <algorithm>
@@ -16,24 +18,6 @@ namespace
 
 constexpr int SIDE = 2048, PART = 4, PARTS = 32, LANES = 3;
 constexpr size_t ELEMENTS = size_t(PART) * SIDE * SIDE, BYTES = ELEMENTS * sizeof(float);
-
-void require(bool holds, const char *otherwise)
-{
-    if (!holds) {
-        fprintf(stderr, "%s\n", otherwise);
-        exit(1);
-    }
-}
-
-void must(cudaError_t error)
-{
-    require(!error, cudaGetErrorString(error));
-}
-
-void must(const lks_status &status)
-{
-    require(!status.code, status.message);
-}
 
 lks_ct_cuda *plan_for(lks_ct_operation operation, lks_ct_kernel kernel, int batch)
 {
