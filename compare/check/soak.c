@@ -6,6 +6,7 @@
 
 /* A GPU hands out memory 2 MB at a time, and its smallest allocation is 512 bytes. */
 enum { MOST_CALLS = 4096, GAUGES = 2, FIRST_WINDOWS = 3, CONFIRMING_WINDOWS = 8 };
+enum { CALLS_FOR_DRIFT = 1024 };
 
 typedef struct {
     double seconds, growth[GAUGES]; /* on the host, and on the variant's device if that is another */
@@ -62,6 +63,17 @@ static lks_status confirm(rig *r, int calls, int gauge, json_t **finding)
     return success();
 }
 
+/* The windows for leaks are cut to the clock, so they hold few calls where a call is slow or has to wait for
+ * its turn. Drift goes by the count. */
+static lks_status call_until(rig *r, int made, int wanted)
+{
+    const double deadline = clock_seconds() + 1;
+    window w = {0};
+    for (int calls = 1; made < wanted && clock_seconds() + w.seconds < deadline; made += calls, calls *= 2)
+        TRY(watch(r, LESSER(calls, wanted - made), &w));
+    return success();
+}
+
 lks_status soak(rig *r, json_t **finding)
 {
     TRY(rig_keep(r));
@@ -80,5 +92,5 @@ lks_status soak(rig *r, json_t **finding)
     for (int g = GAUGES - 1; g >= 0; g--)
         if (growing[g] >= FIRST_WINDOWS - 1 && !*finding)
             TRY(confirm(r, calls, g, finding));
-    return success();
+    return *finding ? success() : call_until(r, (2 + FIRST_WINDOWS) * calls - 1, CALLS_FOR_DRIFT);
 }

@@ -4,8 +4,8 @@
 #include "compare/check/rig.h"
 #include "compare/results/finding.h"
 
-/* Calls a loaded rig thousands of times, for a fraction of a second. *finding is set if memory keeps growing.
- */
+/* Calls a loaded rig a thousand times or more, or for about a second if that is fewer. *finding is set if
+ * memory keeps growing. */
 lks_status soak(rig *r, json_t **finding);
 
 #endif

@@ -70,6 +70,8 @@ ON_BOTH(unnormalised, "values", "spectrum/unnormalised", "fail", "scaled", "a 1/
 ON_BOTH(first_time_only, "state", "map/first_time_only", "fail", "first-call-only", "right the first time only")
 ON_BOTH(cached, "state", "map/cached", "fail", "stale", "the previous inputs' answer")
 ON_BOTH(drifts, "state", "map/drifts", "fail", "drift", "after many calls")
+ON_BOTH(drifts_and_stalls, "state", "map/drifts_and_stalls n=4096", "fail", "drift", "after many calls")
+ON_BOTH(drifts_slowly, "state", "map/drifts_slowly n=4096", "fail", "drift", "after many calls")
 ON_BOTH(unjoined, "state", "map/unjoined", "fail", "unjoined", "never joined")
 ON_HOST(unjoined_and_slow, "state", "map/unjoined_and_slow n=9", "fail", "unjoined", "never joined")
 ON_GPU(missing_wait, "state", "map/missing_wait", "fail", "missing-wait", "does not wait for lks_stream")

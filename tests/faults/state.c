@@ -74,6 +74,21 @@ static int run_drifts(lks_problem *p)
     return run_with_extra(p, calls > 200 ? 0.01F : 0);
 }
 
+/* As on a machine or a GPU that others keep busy: one call in eight waits for its turn, until the fortieth.
+ */
+static int run_drifts_and_stalls(lks_problem *p)
+{
+    static int calls;
+    usleep(++calls < 40 && calls % 8 == 0 ? 40000 : 0);
+    return run_drifts(p);
+}
+
+static int run_drifts_slowly(lks_problem *p)
+{
+    usleep(1000);
+    return run_drifts(p);
+}
+
 static void copy_floats(lks_problem *p, float *to, const float *from, int64_t count)
 {
 #ifdef __CUDACC__
@@ -231,6 +246,8 @@ LKS_PLUGIN(registry)
     ADD(c, first_time_only);
     ADD(c, cached);
     ADD(c, drifts);
+    ADD(c, drifts_and_stalls);
+    ADD(c, drifts_slowly);
     ADD(c, recycles);
     ADD(c, unjoined);
     ADD(c, leaks);
