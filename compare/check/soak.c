@@ -77,20 +77,22 @@ static lks_status call_until(rig *r, int made, int wanted)
 lks_status soak(rig *r, json_t **finding)
 {
     TRY(rig_keep(r));
-    int calls = 1, growing[GAUGES] = {0};
+    int calls = 1, made = calls, growing[GAUGES] = {0};
     window w = {0};
     TRY(watch(r, calls, &w));
     do {
         calls *= 2;
         TRY(watch(r, calls, &w));
+        made += calls;
     } while (calls < MOST_CALLS && w.seconds < 0.03 && w.growth[0] + w.growth[1] < 16 << 20);
     for (int i = 0; i < FIRST_WINDOWS; i++) {
         TRY(watch(r, calls, &w));
+        made += calls;
         for (int g = 0; g < GAUGES; g++)
             growing[g] += grew(&w, g, calls);
     }
     for (int g = GAUGES - 1; g >= 0; g--)
         if (growing[g] >= FIRST_WINDOWS - 1 && !*finding)
             TRY(confirm(r, calls, g, finding));
-    return *finding ? success() : call_until(r, (2 + FIRST_WINDOWS) * calls - 1, CALLS_FOR_DRIFT);
+    return *finding ? success() : call_until(r, made, CALLS_FOR_DRIFT);
 }
