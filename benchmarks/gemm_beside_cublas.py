@@ -71,6 +71,13 @@ def with_diagonal(n: int, value: float) -> Any:
     return cp.where(cp.eye(n, dtype=bool), value, draw(-1, 1, n, n))
 
 
+def with_idle_giants(n: int) -> tuple[Any, Any]:
+    """The split's worst case: each row's largest value dwarfs the rest, and meets only zeros."""
+    a, b = draw(-1, 1, n, n), draw(-1, 1, n, n)
+    a[:, 0], b[0] = 2.0**60, 0
+    return a, b
+
+
 DATA: dict[str, Callable[[int], tuple[Any, Any]]] = {
     "signed": lambda n: (draw(-1, 1, n, n), draw(-1, 1, n, n)),
     "positive": lambda n: (draw(0, 1, n, n), draw(0, 1, n, n)),
@@ -79,6 +86,7 @@ DATA: dict[str, Callable[[int], tuple[Any, Any]]] = {
     "elements 2^+-40": lambda n: (scaled(n, 40, n, n), scaled(n, 40, n, n)),
     "NaN in each row": lambda n: (with_diagonal(n, cp.nan), draw(-1, 1, n, n)),
     "Inf in each row": lambda n: (with_diagonal(n, cp.inf), draw(-1, 1, n, n)),
+    "2^60 times 0": with_idle_giants,
 }
 
 

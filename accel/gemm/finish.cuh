@@ -5,10 +5,14 @@
 #include "accel/gemm/split.cuh"
 #include "accel/runtime/shared_memory.cuh"
 
-#include <cfloat>
-
 namespace split
 {
+
+/* A whole sum, from its hi hi and its cross terms. Those mean nothing once it has met an Inf or a NaN. */
+__device__ inline float with_cross_terms(float high, float cross)
+{
+    return isfinite(high) ? high + cross * (1 / LO_SCALE) : high;
+}
 
 /* A vote among a tile's threads alone; the block may have others. */
 __device__ inline bool any_in_tile(bool mine)
@@ -49,9 +53,9 @@ __device__ bool list_unsound(uint64_t bits, int top, int left, float (&sums)[DOW
     return true;
 }
 
-/* Writes the tile, in which this warp's patch starts at (top, left). A sum that met an infinity, or is so
- * small that what the split lost could show in it, is listed and taken as 0. A tile with too many to list is
- * left alone, since `out` may be `c`. */
+/* Writes the tile, in which this warp's patch starts at (top, left). A sum so small that what the split
+ * lost could show in it is listed and taken as 0. A tile with too many to list is left alone, since `out` may
+ * be `c`. */
 template <int DOWN, int COUNT>
 __device__ void finish_tile(const Product &p, Tile tile, int top, int left, float (&sums)[DOWN][COUNT])
 {
@@ -63,7 +67,7 @@ __device__ void finish_tile(const Product &p, Tile tile, int top, int left, floa
     float alpha_fraction = frexpf(p.alpha, &alpha_exponent);
     uint64_t unsound = 0, bit = 1;
     auto unscale = [&](float &sum, Line a, Line b) {
-        bool lacking = fminf(fabsf(sum), FLT_MAX) < a.floor + b.floor; /* which a NaN sum can be too */
+        bool lacking = fabsf(sum) < a.floor + b.floor;
         sum = ldexpf(lacking ? 0 : sum * alpha_fraction, a.exponent + b.exponent + alpha_exponent);
         unsound |= lacking ? bit : 0;
         bit <<= 1;

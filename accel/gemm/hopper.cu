@@ -145,7 +145,7 @@ __device__ void multiply(const Product &p, Ring &ring)
         release(ring, previous);
 #pragma unroll
         for (int i = 0; i < 64; i++)
-            total[0][i] += cross[i] * (1 / LO_SCALE);
+            total[0][i] = with_cross_terms(total[0][i], cross[i]);
         if (tile.row < p.a.panels)
             finish_tile(p, tile, threadIdx.x / 32 * 16, 0, total);
     });

@@ -17,7 +17,7 @@ constexpr int THREADS = 512, WIDEST_STRIP = 64, UNROLL = 2;
  * factor below 2^15, that is one rounding (2^-24) of a sum of 32. Float32's own k roundings add up to about
  * sqrt(k) of them, so that many are allowed. */
 constexpr int TOP_EXPONENT = 14;
-constexpr float SMALLEST_HELD = 0x1p-13F, FLOOR_PER_SMALL_VALUE = 32;
+constexpr float SMALLEST_HELD = 0x1p-13F, SMALLEST_HALF = 0x1p-24F, FLOOR_PER_SMALL_VALUE = 32;
 
 struct Strips {
     int width;
@@ -38,8 +38,13 @@ __device__ void load_octet(const float *line, int64_t step, int64_t first, int64
         values[i] = first + i < k ? __ldg(from + i * step) : 0;
 }
 
-/* Returns how many values were too small to hold. Inf and NaN leave a NaN in lo, which reaches every sum that
- * they are part of. */
+/* Only a zero has a hi of zero, so that hi hi alone gives IEEE's answer for a sum with an Inf or a NaN. */
+__device__ float kept_from_zero(float scaled, float value)
+{
+    return value != 0 && fabsf(scaled) < SMALLEST_HALF ? copysignf(SMALLEST_HALF, value) : scaled;
+}
+
+/* Returns how many values were too small to hold. */
 __device__ unsigned split_octet(const float (&values)[8], float scale, uint4 *hi, uint4 *lo)
 {
     alignas(uint4) __half2 high[4], low[4];
@@ -47,7 +52,7 @@ __device__ unsigned split_octet(const float (&values)[8], float scale, uint4 *hi
 #pragma unroll
     for (int i = 0; i < 4; i++) {
         float x = values[2 * i] * scale, y = values[2 * i + 1] * scale;
-        high[i] = __floats2half2_rn(x, y);
+        high[i] = __floats2half2_rn(kept_from_zero(x, values[2 * i]), kept_from_zero(y, values[2 * i + 1]));
         low[i] =
             __floats2half2_rn((x - __low2float(high[i])) * LO_SCALE, (y - __high2float(high[i])) * LO_SCALE);
         small += (values[2 * i] != 0 && fabsf(x) < SMALLEST_HELD) +
@@ -108,9 +113,8 @@ __global__ void __launch_bounds__(THREADS) gemm_pack(Product p, Strips of_a, Str
     if (small)
         atomicAdd(&floors[own], small * FLOOR_PER_SMALL_VALUE * rsqrtf(p.k));
     __syncthreads();
-    float most = __uint_as_float(largest[own]);
     if (threadIdx.x < width) /* a line of zeros gives exact sums, whatever the other line lost */
-        x.lines[index] = {exponent, !isfinite(most) ? most : largest[own] ? floors[own] : -INFINITY};
+        x.lines[index] = {exponent, largest[own] ? floors[own] : -INFINITY};
 }
 
 /* Narrow strips stay in cache for their second reading. But every thread should have work, and lines that lie

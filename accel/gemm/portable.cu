@@ -108,7 +108,7 @@ __global__ void __launch_bounds__(TILE_THREADS, 1) gemm_split_portable([[maybe_u
     for (int i = 0; i < DOWN; i++)
 #pragma unroll
         for (int j = 0; j < 4 * ACROSS; j++)
-            total[i][j] += cross[i][j] * (1 / LO_SCALE);
+            total[i][j] = with_cross_terms(total[i][j], cross[i][j]);
     finish_tile(p, tile, top, left, total);
 #endif
 }

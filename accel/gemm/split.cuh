@@ -30,9 +30,7 @@ struct Slice {
 
 struct alignas(8) Line {
     int exponent; /* undoes the scaling */
-    /* A scaled sum is unsound if its magnitude is below its row's floor plus its column's. A line with an
-     * infinity has that here. One with a NaN has NaN, here and for all its sums, which is the right answer.
-     */
+    /* A scaled sum is unsound if its magnitude is below its row's floor plus its column's. */
     float floor;
 };
 

@@ -98,7 +98,7 @@ Test(gpu_gemm, split_is_as_accurate_as_float_arithmetic)
     }
 }
 
-/* Three tiles meet a special value and three do not, with c as out. */
+/* A few lines hold a special value and the rest do not, with c as out. */
 static void assert_infinities_and_nans(lks_gemm_kernel kernel)
 {
     gemm_trial t = float_trial(kernel, 200, 260, 80, 0.5, -1);
@@ -128,6 +128,24 @@ static void assert_infinities_and_nans(lks_gemm_kernel kernel)
     gemm_set_a(&t, 0, 0, NAN);
     gemm_run(&t, true);
     cr_assert(array_at(&t.out, 0) == array_at(&t.c, 0) / 2, "a was read though alpha is 0");
+}
+
+/* Infinities in every line of one operand meet zeros, each other, and values too small for half precision. */
+static void assert_infinities_everywhere(lks_gemm_kernel kernel)
+{
+    for (int form = 0; form < 4; form++) {
+        gemm_trial t = float_trial(kernel, 140, 140, 96, 0, -1);
+        t.options.alpha = form < 2 ? 1 : -0x1p-100;
+        scale_badly(form % 2 ? &t.a : &t.b, BY_ELEMENT, form < 2 ? 0 : 100);
+        for (int i = 0; i < 140; i++) {
+            double infinity = i % 3 ? INFINITY : -INFINITY;
+            gemm_set_a(&t, i, i % 96, form % 2 ? 0 : infinity);
+            gemm_set_b(&t, i * 7 % 96, i, form % 2 ? infinity : 0);
+        }
+        gemm_set_a(&t, 10, 50, INFINITY);
+        gemm_set_b(&t, 50, 20, -INFINITY);
+        run_and_check(&t);
+    }
 }
 
 static void assert_ends_of_the_range(lks_gemm_kernel kernel)
@@ -190,6 +208,7 @@ Test(gpu_gemm, split_is_right_on_values_that_half_precision_cannot_hold)
     need_capability(8);
     for (const lks_gemm_kernel *kernel = splits; kernel < splits + COUNT_OF(splits); kernel++) {
         assert_infinities_and_nans(*kernel);
+        assert_infinities_everywhere(*kernel);
         assert_ends_of_the_range(*kernel);
         assert_wide_lines(*kernel);
         static const int counts[] = {1, 9, 62, 63, 150}; /* a tile lists 62, and beyond that is redone */
