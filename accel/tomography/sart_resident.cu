@@ -5,6 +5,7 @@
  * window as they appear, takes the residual and updates its pixels. Only the shares pass through L2, and they
  * are added in a fixed order. On a small slice the latency of that exchange bounds it. A stack gets larger
  * tiles, and several slices at once. */
+#include "accel/runtime/attributes.cuh"
 #include "accel/tomography/sart.cuh"
 
 #include <climits>
@@ -231,13 +232,11 @@ struct Room {
 
 Room room_on_device()
 {
-    int device = 0, cooperative = 0, sms = 0, shared = 0;
-    if (cudaGetDevice(&device) ||
-        cudaDeviceGetAttribute(&cooperative, cudaDevAttrCooperativeLaunch, device) ||
-        cudaDeviceGetAttribute(&sms, cudaDevAttrMultiProcessorCount, device) ||
-        cudaDeviceGetAttribute(&shared, cudaDevAttrMaxSharedMemoryPerBlockOptin, device) || !cooperative)
+    if (!device_attribute(cudaDevAttrCooperativeLaunch))
         return {};
-    return {LESSER(sms, THREADS), shared - sizeof(Exchange)};
+    int sms = device_attribute(cudaDevAttrMultiProcessorCount);
+    return {LESSER(sms, THREADS),
+            device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - sizeof(Exchange)};
 }
 
 /* The tiling that finishes the stack soonest; its side is 0 if none fits. A step's cost is counted in pixels,
