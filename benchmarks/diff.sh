@@ -4,7 +4,7 @@
 set -euo pipefail
 
 lockstep=${LOCKSTEP:-build/lockstep} plugin=${PLUGIN:-benchmarks/diff_spin.cu} pairs=${PAIRS:-20}
-folder=${1:-build/diff}
+folder=${1:-build/benchmarks/diff}
 mkdir -p "$folder"
 
 # Each run times the kernel as it is and slowed. Its results are split in two, both under the first one's name.

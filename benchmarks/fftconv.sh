@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# The figures in docs/fftconv.md and docs/performance.md. Run it from the top of the tree after make, with a GPU and CuPy.
+# The figures in docs/fftconv.md and docs/performance.md. Usage: benchmarks/fftconv.sh [FOLDER]. It needs CuPy.
 set -euo pipefail
-build=${BUILD:-build}
-results=${1:-benchmarks/results/fftconv.jsonl}
+
+build=${BUILD:-build} folder=${1:-build/benchmarks/fftconv}
+mkdir -p "$folder"
 
 python3 benchmarks/fftconv_cupy.py "$build/lib/liblockstep-cuda.so"
 "$build/lockstep" sweep fftconv height=width=1024 kernel_height=kernel_width=3,5,9,15,21,33,65,129,257,513,1023 mode=same \
-    --require-gpu -o "$results"
+    --require-gpu -o "$folder/methods.jsonl"

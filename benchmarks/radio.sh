@@ -3,7 +3,7 @@
 # The parts are library, capture, stages and crossover. The last two leave FOLDER/PART.jsonl.
 set -euo pipefail
 
-build=${BUILD:-build} cuda=${CUDA_HOME:-/usr/local/cuda} folder=${1:-build/radio} parts=("${@:2}")
+build=${BUILD:-build} cuda=${CUDA_HOME:-/usr/local/cuda} folder=${1:-build/benchmarks/radio} parts=("${@:2}")
 ((${#parts[@]})) || parts=(library capture stages crossover)
 mkdir -p "$folder"
 scratch=$(mktemp -d)

@@ -3,7 +3,7 @@
 # The parts are stack, which prints a table, and backproject, dfi, sirt and sart, which leave FOLDER/PART.jsonl.
 set -euo pipefail
 
-lockstep=${LOCKSTEP:-build/lockstep} folder=${1:-build/tomography} parts=("${@:2}")
+lockstep=${LOCKSTEP:-build/lockstep} folder=${1:-build/benchmarks/tomography} parts=("${@:2}")
 ((${#parts[@]})) || parts=(stack backproject dfi sirt sart)
 mkdir -p "$folder"
 

@@ -4,7 +4,7 @@
 set -euo pipefail
 
 lockstep=${LOCKSTEP:-build/lockstep} spin=${SPIN:-benchmarks/trace_spin.cu} faults=${FAULTS:-tests/faults/timing.cu}
-folder=${1:-build/trace}
+folder=${1:-build/benchmarks/trace}
 mkdir -p "$folder"
 
 # The first `seconds` after a pattern, in microseconds.
