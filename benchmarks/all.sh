@@ -18,7 +18,7 @@ for name in "${names[@]}"; do
     {
         echo "benchmarks/$name.sh on $card, $(date -u +%F)"
         "benchmarks/$name.sh"
-    } 2>&1 | tee build/benchmark.txt
+    } 2>&1 | uniq | tee build/benchmark.txt
     mv build/benchmark.txt "benchmarks/results/$name.txt"
     [[ " ${charted[*]} " != *" $name "* ]] || cat "build/benchmarks/$name"/*.jsonl >"benchmarks/results/$name.jsonl"
 done

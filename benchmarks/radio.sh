@@ -25,7 +25,7 @@ for part in "${parts[@]}"; do
     capture)
         python3 benchmarks/radio_capture.py "$scratch" 10000
         lockstep run sky-image voltages="$scratch/capture.dat" positions="$scratch/positions.csv" size=128 \
-            resolution=1.056 support=5 accumulate=1000 average=32 image="$scratch/sky.fits"
+            resolution=1.056 support=5 accumulate=1000 average=32 image="$folder/sky.fits"
         ;;
     stages) lockstep trace sky-image/staged "${first[@]}" --trace-only --charts "$folder" -o "$folder/$part.jsonl" ;;
     crossover) lockstep sweep sky-image/{staged,correlate-first} "${first[@]}" samples=2,8,32 -o "$folder/$part.jsonl" ;;
