@@ -46,18 +46,4 @@ static inline lks_status with_code(lks_code code, lks_status status)
 #define bad_input(...) failure(LKS_ERROR_ARGUMENT, __VA_ARGS__)
 #define out_of_memory(what) failure(LKS_ERROR_MEMORY, "out of memory for %s", what)
 
-/* An options struct from a newer header is accepted if the fields that this build lacks are left at zero. */
-static inline lks_status check_options_size(const void *options, size_t known)
-{
-    if (!options)
-        return bad_input("options is NULL");
-    size_t size = *(const size_t *)options;
-    if (size < known || size > 4096)
-        return bad_input("options.size is %zu; set it to the size of the struct, %zu", size, known);
-    for (size_t i = known; i < size; i++)
-        if (((const unsigned char *)options)[i])
-            return failure(LKS_ERROR_UNAVAILABLE, "these options need a newer Lockstep than " LKS_VERSION);
-    return success();
-}
-
 #endif

@@ -43,7 +43,7 @@ $(BUILD)/lib/liblockstep-cpu.so: $(call objects_of,$(CPU) $(GEOMETRY))
 $(BUILD)/lib/liblockstep-cpu.so: LIBS := $(CPU_LIBS)
 $(BUILD)/lib/liblockstep-cuda.so: $(call objects_of,$(CUDA) $(GEOMETRY))
 $(BUILD)/lib/liblockstep-cuda.so: LIBS := $(CUDA_LIBS)
-$(LIBRARIES): mk/exports.map
+$(LIBRARIES): mk/exports.map $(call objects_of,common/version.c)
 	$(call say,link,$@); $(LINK) -shared -Wl,-soname,$(@F).0,--version-script=mk/exports.map,--no-undefined $(LIBS) -lm -ldl
 	@ln -sf $(@F) $@.0
 

@@ -1,5 +1,6 @@
 /* The CUDA convolution's plan: the cheapest of the methods that the options allow. */
 #include "accel/fftconv/method.cuh"
+#include "common/options.h"
 
 #include <cmath>
 #include <memory>
@@ -45,6 +46,7 @@ lks_status lks_fftconv_cuda_create(const lks_fftconv_options *options, lks_fftco
     if (!plan)
         return bad_input("plan is NULL");
     *plan = nullptr;
+    TAKE_OPTIONS(lks_fftconv_options, options);
     std::unique_ptr<lks_fftconv_cuda> made(new (std::nothrow) lks_fftconv_cuda);
     if (!made)
         return out_of_memory("the fftconv plan");

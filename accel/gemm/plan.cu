@@ -3,6 +3,7 @@
 #include "accel/gemm/tiled.cuh"
 #include "accel/runtime/cublas_status.cuh"
 #include "accel/runtime/cuda_status.cuh"
+#include "common/options.h"
 
 #include <cublas_v2.h>
 #include <new>
@@ -70,6 +71,7 @@ lks_status lks_gemm_cuda_create(const lks_gemm_options *options, lks_gemm_cuda *
     if (!result)
         return bad_input("plan is NULL");
     *result = nullptr;
+    TAKE_OPTIONS(lks_gemm_options, options);
     TRY(gemm_check_options(options));
     auto *plan = new (std::nothrow) lks_gemm_cuda;
     if (!plan)

@@ -2,6 +2,7 @@
 #include "accel/lightfield/projector.cuh"
 #include "accel/lightfield/update.cuh"
 #include "accel/runtime/stage.cuh"
+#include "common/options.h"
 
 #include <cmath>
 #include <new>
@@ -114,6 +115,7 @@ lks_status lks_lightfield_cuda_create(const lks_lightfield_options *options, con
     if (!plan)
         return bad_input("plan is NULL");
     *plan = nullptr;
+    TAKE_OPTIONS(lks_lightfield_options, options);
     TRY(lf_check_options(options));
     if (!psf)
         return bad_input("psf is NULL");

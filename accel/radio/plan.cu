@@ -1,6 +1,7 @@
 /* The CUDA plans: the choice of a method, the batches, and the last step from planes to the image. */
 #include "accel/radio/imager.cuh"
 #include "accel/runtime/stage.cuh"
+#include "common/options.h"
 #include "common/radio/arguments.h"
 
 struct lks_correlate_cuda {
@@ -64,6 +65,7 @@ bool correlating_first_is_faster(const sky_geometry &g)
 
 lks_status prepare(lks_correlate_cuda &plan, const lks_correlate_options *options)
 {
+    TAKE_OPTIONS(lks_correlate_options, options);
     TRY(correlate_check_options(options));
     plan.options = *options;
     return plan.correlator.prepare();
@@ -71,6 +73,7 @@ lks_status prepare(lks_correlate_cuda &plan, const lks_correlate_options *option
 
 lks_status prepare(lks_sky_image_cuda &plan, const lks_sky_image_options *options)
 {
+    TAKE_OPTIONS(lks_sky_image_options, options);
     sky_geometry &g = plan.geometry;
     TRY(sky_check_options(options, &g));
     bool first = options->method == LKS_SKY_IMAGE_BEST

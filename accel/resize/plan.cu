@@ -1,4 +1,5 @@
 #include "accel/resize/plan.cuh"
+#include "common/options.h"
 
 #include <climits>
 #include <memory>
@@ -42,6 +43,7 @@ lks_status lks_resize_cuda_create(const lks_resize_options *options, lks_resize_
     if (!result)
         return bad_input("plan is NULL");
     *result = nullptr;
+    TAKE_OPTIONS(lks_resize_options, options);
     TRY(resize_check_options(options));
     try {
         auto plan = std::make_unique<lks_resize_cuda>();

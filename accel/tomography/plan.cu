@@ -1,5 +1,6 @@
 /* The CUDA plan: it picks a method, turns the angles into views, and feeds the method a group at a time. */
 #include "accel/tomography/method.cuh"
+#include "common/options.h"
 
 #include <memory>
 
@@ -66,6 +67,7 @@ lks_status lks_ct_cuda_create(const lks_ct_options *options, lks_ct_cuda **resul
     if (!result)
         return bad_input("plan is NULL");
     *result = nullptr;
+    TAKE_OPTIONS(lks_ct_options, options);
     TRY(ct_check_options(options));
     CUDA_TRY(cudaFree(nullptr), "opening the GPU");
     std::unique_ptr<lks_ct_cuda> plan(new (std::nothrow) lks_ct_cuda);

@@ -28,7 +28,6 @@ static lks_status check_shapes(const lks_fftconv_options *o)
 
 static lks_status check_options(const lks_fftconv_options *o)
 {
-    TRY(check_options_size(o, sizeof *o));
     if (o->rank < 1 || o->rank > 3)
         return bad_input("rank is %d; it must be from 1 to 3", (int)o->rank);
     if (o->type != LKS_F32 && o->type != LKS_F64)

@@ -6,7 +6,6 @@
 
 lks_status gemm_check_options(const lks_gemm_options *o)
 {
-    TRY(check_options_size(o, sizeof *o));
     if (o->m < 1 || o->n < 1 || o->k < 1)
         return bad_input("m, n and k are %" PRId64 ", %" PRId64 " and %" PRId64 "; each must be at least 1",
                          o->m, o->n, o->k);

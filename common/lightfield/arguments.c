@@ -22,7 +22,6 @@ static lks_status check_frames(const lks_lightfield_options *o, int64_t frames)
 
 lks_status lf_check_options(const lks_lightfield_options *o)
 {
-    TRY(check_options_size(o, sizeof *o));
     TRY(check_size("planes", o->planes, 1 << 15, false));
     TRY(check_size("height", o->height, 1 << 24, false));
     TRY(check_size("width", o->width, 1 << 24, false));

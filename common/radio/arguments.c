@@ -1,5 +1,6 @@
 #include "common/radio/arguments.h"
 
+#include "common/options.h"
 #include "common/status.h"
 
 #include <inttypes.h>
@@ -31,7 +32,6 @@ static lks_status check_pointer(const char *name, const void *data, size_t align
 
 lks_status correlate_check_options(const lks_correlate_options *o)
 {
-    TRY(check_options_size(o, sizeof *o));
     if (o->samples > CORRELATE_MOST_SAMPLES)
         return bad_input("an integration of %" PRId64 " samples could overflow 32 bits; the most is %d",
                          o->samples, CORRELATE_MOST_SAMPLES);
@@ -67,7 +67,6 @@ static lks_status check_channels(const lks_sky_image_options *o, sky_geometry *g
 
 lks_status sky_check_options(const lks_sky_image_options *o, sky_geometry *g)
 {
-    TRY(check_options_size(o, sizeof *o));
     TRY(check_voltages(o->samples, "band", o->band, o->antennas, o->polarisations));
     int64_t support = o->support ? o->support : 1;
     TRY(check_range("the image's size", o->image_size, 2, LARGEST_IMAGE));
@@ -171,6 +170,7 @@ lks_status sky_survey(const sky_geometry *g, const sky_antennas *in, double midd
 lks_status lks_sky_image_survey(const lks_sky_image_options *options, const double *positions,
                                 const float *gains, const float *taps, int64_t *off_grid)
 {
+    TAKE_OPTIONS(lks_sky_image_options, options);
     sky_geometry g;
     sky_antennas in = {positions, gains, taps};
     double middle[2];

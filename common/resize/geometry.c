@@ -68,7 +68,6 @@ resize_span resize_span_at(int64_t source, int64_t output, int64_t x)
 
 lks_status resize_check_options(const lks_resize_options *o)
 {
-    TRY(check_options_size(o, sizeof *o));
     /* A row's bytes then fit 32 bits; whole images are indexed in 64. */
     const int64_t longest = (int64_t)1 << 27, sides[] = {o->src_width, o->src_height, o->width, o->height};
     const char *names[] = {"src_width", "src_height", "width", "height"};

@@ -15,7 +15,6 @@ static lks_status check_range(const char *name, int64_t value, int64_t most)
 
 lks_status ct_check_options(const lks_ct_options *o)
 {
-    TRY(check_options_size(o, sizeof *o));
     if ((unsigned)o->operation > LKS_CT_SART)
         return bad_input("operation %d is unknown", (int)o->operation);
     TRY(check_range("the number of bins", o->bins, CT_MOST_BINS));

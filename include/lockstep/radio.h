@@ -69,9 +69,12 @@ typedef struct lks_sky_image_options {
 /* In the calls below:
  *   positions  [antennas][3]: metres east, north and up
  *   gains      [band][antennas][polarisations][2]: real and imaginary parts. NULL means 1
- *   taps       [band][antennas][2][support]: weights along y, then x. NULL means the prolate spheroidal
- * kernel image      [images][1 or 4][channels / average][image_size][image_size]: XX, or XX, YY, Re XY*, Im
- * XY* All of them may change from one run to the next. */
+ *   taps       [band][antennas][2][support]: weights along y, then x.
+ *              NULL means the prolate spheroidal kernel
+ *   image      [images][1 or 4][channels / average][image_size][image_size]:
+ *              XX alone, or XX, YY, Re XY* and Im XY*
+ *
+ * All of them may change from one run to the next. */
 
 /* Looks over host copies. It refuses a value that is not finite, and an array with no antenna on the grid.
  * `off_grid`, unless NULL, receives the number of antennas that lose a cell in some channel. A CPU run

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define LKS_VERSION "0.1.0"
+#define LKS_VERSION "0.2.0"
 
 #ifdef __cplusplus
 #define LKS_API extern "C" __attribute__((visibility("default")))
@@ -42,5 +42,8 @@ typedef struct lks_status {
     lks_code code;
     char message[508]; /* one line; empty for LKS_OK */
 } lks_status;
+
+/* The LKS_VERSION of the library that is running, which may be later than that of these headers. */
+LKS_API const char *lks_version(void);
 
 #endif

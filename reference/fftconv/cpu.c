@@ -1,6 +1,7 @@
 /* Overlap-save on FFTW. Each thread takes whole tiles, sized to stay in its cache; where the tiles are too
  * few for that, the threads share each transform. */
 #include "common/fftconv/geometry.h"
+#include "common/options.h"
 #include "reference/fft/plan.h"
 #include "reference/vectorise.h"
 
@@ -39,6 +40,7 @@ lks_status lks_fftconv_cpu_create(const lks_fftconv_options *options, lks_fftcon
     if (!plan)
         return bad_input("plan is NULL");
     *plan = NULL;
+    TAKE_OPTIONS(lks_fftconv_options, options);
     conv_geometry g;
     TRY(conv_make_geometry(options, &g));
     lks_fftconv_cpu *made = calloc(1, sizeof *made);

@@ -1,5 +1,6 @@
 /* The matrix product on OpenBLAS. */
 #include "common/gemm/arguments.h"
+#include "common/options.h"
 #include "common/status.h"
 
 #include <cblas.h>
@@ -16,6 +17,7 @@ lks_status lks_gemm_cpu_create(const lks_gemm_options *options, lks_gemm_cpu **p
     if (!plan)
         return bad_input("plan is NULL");
     *plan = NULL;
+    TAKE_OPTIONS(lks_gemm_options, options);
     TRY(gemm_check_options(options));
     if (options->m > INT_MAX || options->n > INT_MAX || options->k > INT_MAX)
         return failure(LKS_ERROR_UNAVAILABLE, "OpenBLAS takes m, n and k below 2^31");

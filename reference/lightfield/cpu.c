@@ -1,4 +1,5 @@
 /* The CPU plan's calls, and the iterations of deconvolution. */
+#include "common/options.h"
 #include "reference/lightfield/polyphase.h"
 
 #include <float.h>
@@ -41,6 +42,7 @@ lks_status lks_lightfield_cpu_create(const lks_lightfield_options *options, cons
     if (!plan)
         return bad_input("plan is NULL");
     *plan = NULL;
+    TAKE_OPTIONS(lks_lightfield_options, options);
     TRY(lf_check_options(options));
     if (!psf)
         return bad_input("psf is NULL");

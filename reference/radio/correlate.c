@@ -1,4 +1,5 @@
 /* Visibilities on the CPU: a channel to a thread, or a lone channel on OpenBLAS's threads. */
+#include "common/options.h"
 #include "common/radio/arguments.h"
 #include "reference/blas/pool.h"
 #include "reference/radio/covariance.h"
@@ -17,6 +18,7 @@ lks_status lks_correlate_cpu_create(const lks_correlate_options *o, lks_correlat
     if (!result)
         return bad_input("plan is NULL");
     *result = NULL;
+    TAKE_OPTIONS(lks_correlate_options, o);
     TRY(correlate_check_options(o));
     int threads = (int)LESSER(omp_get_max_threads(), o->channels);
     lks_correlate_cpu *plan = calloc(1, sizeof *plan + threads * sizeof(covariance));

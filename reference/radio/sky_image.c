@@ -1,5 +1,6 @@
 /* Sky images on the CPU: the plan, and all that comes before and after a method. A thread does one channel of
  * one image at a time. */
+#include "common/options.h"
 #include "common/radio/arguments.h"
 #include "reference/blas/pool.h"
 #include "reference/radio/imager.h"
@@ -51,6 +52,7 @@ lks_status lks_sky_image_cpu_create(const lks_sky_image_options *options, lks_sk
     if (!result)
         return bad_input("plan is NULL");
     *result = NULL;
+    TAKE_OPTIONS(lks_sky_image_options, options);
     sky_geometry g;
     TRY(sky_check_options(options, &g));
     int threads = (int)LESSER(omp_get_max_threads(), g.images * g.channels);

@@ -2,6 +2,7 @@
  * has resampled, so that an enlargement resamples each once. */
 #include "reference/resize/rows.h"
 
+#include "common/options.h"
 #include "common/status.h"
 
 #include <omp.h>
@@ -94,6 +95,7 @@ lks_status lks_resize_cpu_create(const lks_resize_options *options, lks_resize_c
     if (!result)
         return bad_input("plan is NULL");
     *result = NULL;
+    TAKE_OPTIONS(lks_resize_options, options);
     TRY(resize_check_options(options));
     lks_resize_cpu *plan = calloc(1, sizeof *plan);
     if (plan)

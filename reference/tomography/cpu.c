@@ -1,4 +1,5 @@
 /* The CPU plan. It works through a stack a group of slices at a time. */
+#include "common/options.h"
 #include "common/tomography/geometry.h"
 #include "reference/tomography/fourier.h"
 
@@ -35,6 +36,7 @@ lks_status lks_ct_cpu_create(const lks_ct_options *options, lks_ct_cpu **result)
     if (!result)
         return bad_input("plan is NULL");
     *result = NULL;
+    TAKE_OPTIONS(lks_ct_options, options);
     TRY(ct_check_options(options));
     lks_ct_cpu *plan = calloc(1, sizeof *plan);
     if (!plan)

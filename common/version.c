@@ -1,0 +1,6 @@
+#include <lockstep/types.h>
+
+const char *lks_version(void)
+{
+    return LKS_VERSION;
+}

@@ -1,0 +1,55 @@
+/* Parallel-beam tomography on the CPU (liblockstep-cpu) and on CUDA (liblockstep-cuda).
+ *
+ * Create a plan, run it any number of times, one call at a time, and destroy it. Separate plans may run at
+ * once from separate threads. Slices are [batch][side][side] and sinograms [batch][angles][bins], dense;
+ * input and output must not overlap. docs/tomography.md gives the geometry.
+ *
+ * `theta` holds the angles in degrees, in any order, or is NULL for 180 i / angles. For a slice whose input
+ * is not finite the result is unspecified; the other slices are not affected. */
+#ifndef LOCKSTEP_TOMOGRAPHY_H
+#define LOCKSTEP_TOMOGRAPHY_H
+
+#include "types.h"
+
+typedef enum lks_ct_operation {
+    LKS_CT_PROJECT = 0,     /* slices to sinograms; the others go from sinograms to slices */
+    LKS_CT_BACKPROJECT = 1, /* its adjoint */
+    LKS_CT_FBP = 2,
+    LKS_CT_DFI = 3,
+    LKS_CT_SIRT = 4,
+    LKS_CT_SART = 5
+} lks_ct_operation;
+
+typedef enum lks_ct_kernel {
+    LKS_CT_KERNEL_BEST = 0,
+    LKS_CT_KERNEL_TEXTURE = 1, /* LKS_CT_BACKPROJECT only: linear interpolation, which is not the adjoint */
+    LKS_CT_KERNEL_LAUNCHES = 2 /* LKS_CT_SART only: three launches an angle */
+} lks_ct_kernel;
+
+typedef struct lks_ct_options {
+    size_t size; /* sizeof(lks_ct_options) */
+    int64_t batch, side, angles, bins;
+    double center;      /* the bin under the axis of rotation; (bins - 1) / 2.0 is the middle */
+    double relax;       /* SIRT and SART: above 0 and at most 2, usually 1 */
+    int64_t iterations; /* SIRT and SART */
+    lks_ct_operation operation;
+    lks_ct_kernel kernel; /* CUDA only */
+} lks_ct_options;
+
+typedef struct lks_ct_cpu lks_ct_cpu;
+
+LKS_API lks_status lks_ct_cpu_create(const lks_ct_options *options, lks_ct_cpu **plan);
+LKS_API lks_status lks_ct_cpu_run(lks_ct_cpu *plan, const float *in, const double *theta, float *out);
+LKS_API void lks_ct_cpu_destroy(lks_ct_cpu *plan);
+
+/* A CUDA plan belongs to the device that was current at its creation. Running it queues work on `stream`
+ * (a cudaStream_t), allocates nothing and does not block. All three arrays are on the device, so it can't
+ * refuse an angle that is not finite, as the CPU plan does, and takes it as 0. */
+typedef struct lks_ct_cuda lks_ct_cuda;
+
+LKS_API lks_status lks_ct_cuda_create(const lks_ct_options *options, lks_ct_cuda **plan);
+LKS_API lks_status lks_ct_cuda_run(lks_ct_cuda *plan, const float *in, const double *theta, float *out,
+                                   void *stream);
+LKS_API void lks_ct_cuda_destroy(lks_ct_cuda *plan);
+
+#endif
