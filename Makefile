@@ -8,7 +8,7 @@
 # make install      into PREFIX (/usr/local), under DESTDIR; make uninstall takes it out
 # make dist         the source, as build/lockstep-VERSION.tar.gz
 #
-# Variables: BUILD, CC, CFLAGS, NVCC (empty for a build without CUDA), CUDA_ARCHS, NPP_HOME, WERROR=1, SANITIZE=1.
+# Variables: BUILD, CC, CFLAGS, NVCC (empty for a build without CUDA), CUDA_ARCHS, NPP_HOME, CCACHE, WERROR=1, SANITIZE=1.
 
 BUILD ?= build
 JOBS ?= $(shell nproc)

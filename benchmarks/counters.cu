@@ -11,8 +11,8 @@
 #include <lockstep/tomography.h>
 
 extern "C" {
+#include "common/random.h"
 #include "fixtures/lightfield/synthetic.h"
-#include "fixtures/random.h"
 }
 
 #include <algorithm>

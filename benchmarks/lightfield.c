@@ -5,9 +5,9 @@
  *
  * A row's projection is held to the oracle on a sample, and its deconvolution to the first row of that scene.
  */
+#include "common/random.h"
 #include "common/status.h"
 #include "fixtures/lightfield/synthetic.h"
-#include "fixtures/random.h"
 #include "reference/lightfield/oracle.h"
 
 #include <cuda_runtime_api.h>

@@ -1,7 +1,7 @@
 /* Times the radio library at the benchmark sizes, with no reference run: on data that is in place with a cold
  * cache, and streamed from and to pinned memory. Beside the correlator stands cuBLAS's half-precision product
  * alone, on operands that are already unpacked. benchmarks/radio.sh builds and runs it. */
-#include "fixtures/random.h"
+#include "common/random.h"
 
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>

@@ -5,38 +5,39 @@ objects_of = $(patsubst %,$(BUILD)/objects/%.o,$(1))
 # Each folder's absent.c stands in for its CUDA code.
 accel_in = $(foreach folder,$(1),$(if $(2),$(filter-out %/absent.c,$(wildcard $(folder)*.cu $(folder)*.c)),$(wildcard $(folder)absent.c)))
 
-MAINS := compare/cli/main.c compare/worker/main.c
+MAINS := compare/program/cli/main.c compare/worker/requests/main.c
 ORACLES := $(wildcard reference/*/*oracle.c)
 GEOMETRY := $(wildcard common/*/*.c)
 CPU := $(filter-out $(ORACLES),$(wildcard reference/*/*.c))
 CUDA := $(call accel_in,$(filter-out accel/runtime/ accel/peers/,$(sort $(dir $(wildcard accel/*/*)))),$(NVCC))
 API := $(wildcard compare/api/*.c)
+SHARED := $(wildcard common/*.c compare/records/*.c)
 # The program loads neither OpenMP nor CUDA; its workers do.
-FRONT := $(filter-out $(MAINS),$(wildcard common/*.c $(addprefix compare/,cli/*.c driver/*.c report/*.c results/*.c trace/*.c)))
-BACK := $(filter-out $(MAINS) $(FRONT) $(API),$(call sources_in,compare/*/*.c fixtures/*.c fixtures/*/*.c)) \
+PROGRAM := $(wildcard compare/program/*/*.c)
+WORKER := $(call sources_in,compare/worker/*/*.c compare/files/*.c compare/files/*/*.c compare/cases/*.c fixtures/*.c fixtures/*/*.c) \
     $(ORACLES) $(GEOMETRY) $(CPU) $(CUDA) $(call accel_in,accel/runtime/,$(NVCC)) $(call accel_in,accel/peers/,$(NPP_LIBRARIES))
 # The tests compile the plug-ins as a user would.
-SUITE := $(call sources_in,$(foreach folder,$(filter-out tests/faults/ tests/plugins/ tests/fuzz/,$(wildcard tests/*/)),$(folder)*.c))
+SUITE := $(call sources_in,$(foreach folder,$(filter-out tests/faults/ tests/plugins/ tests/fuzz/ tests/ports/,$(wildcard tests/*/)),$(folder)*.c))
 
 LIBRARIES := $(addprefix $(BUILD)/lib/,liblockstep.so liblockstep-cpu.so liblockstep-cuda.so)
 HEADERS := $(addprefix $(BUILD)/,$(wildcard include/*.h include/*/*.h))
-BACK_LIBS := $(JSON_LIBS) $(CPU_LIBS) $(FORMAT_LIBS) $(PEER_LIBS) $(CUDA_LIBS) -ldl
+WORKER_LIBS := $(JSON_LIBS) $(CPU_LIBS) $(FORMAT_LIBS) $(PEER_LIBS) $(CUDA_LIBS) -ldl
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -Wl,--as-needed -o $@ $(filter %.o,$^)
 say = @mkdir -p $(@D); printf '  %-5s %s\n' $(1) $(2)
 
 all: $(BUILD)/lockstep $(BUILD)/lockstep-worker $(LIBRARIES) $(HEADERS)
 	@for feature in $(OFF); do echo "Off in this build: $$feature"; done
 
-$(BUILD)/lockstep: $(call objects_of,compare/cli/main.c $(FRONT))
+$(BUILD)/lockstep: $(call objects_of,$(PROGRAM) $(SHARED))
 	$(call say,link,$@); $(LINK) $(JSON_LIBS)
 
 # Plug-ins find lockstep.h's functions, and the algorithms, in the worker itself.
-$(BUILD)/lockstep-worker: $(call objects_of,compare/worker/main.c $(FRONT) $(BACK))
-	$(call say,link,$@); $(LINK) -Wl,--export-dynamic-symbol='lks_*' $(BACK_LIBS)
+$(BUILD)/lockstep-worker: $(call objects_of,$(WORKER) $(SHARED) compare/program/charts/gnuplot.c)
+	$(call say,link,$@); $(LINK) -Wl,--export-dynamic-symbol='lks_*' $(WORKER_LIBS)
 
-$(BUILD)/lockstep-tests: $(call objects_of,$(sort $(SUITE) $(FRONT) $(BACK) $(API)))
+$(BUILD)/lockstep-tests: $(call objects_of,$(filter-out $(MAINS),$(SUITE) $(PROGRAM) $(WORKER) $(SHARED) $(API)))
 	$(if $(CRITERION),,$(error The tests need Criterion; run make setup))
-	$(call say,link,$@); $(LINK) $(BACK_LIBS) $(call libraries_of,$(CRITERION))
+	$(call say,link,$@); $(LINK) $(WORKER_LIBS) $(call libraries_of,$(CRITERION))
 
 $(BUILD)/lib/liblockstep.so: $(call objects_of,$(API))
 $(BUILD)/lib/liblockstep-cpu.so: $(call objects_of,$(CPU) $(GEOMETRY))
@@ -60,10 +61,10 @@ $(BUILD)/settings.h: always
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 $(BUILD)/objects/%.c.o: %.c $(BUILD)/settings.h
-	$(call say,cc,$<); $(CC) $(HOST_FLAGS) $(CFLAGS) $(SANITIZERS) -include $(BUILD)/settings.h -fPIC -fvisibility=hidden -MMD -MP -c $< -o $@
+	$(call say,cc,$<); $(CCACHE) $(CC) $(HOST_FLAGS) $(CFLAGS) $(SANITIZERS) -include $(BUILD)/settings.h -fPIC -fvisibility=hidden -MMD -MP -c $< -o $@
 
 $(BUILD)/objects/%.cu.o: %.cu $(BUILD)/settings.h
-	$(call say,nvcc,$<); $(NVCC) $(DEVICE_FLAGS) $(NVCCFLAGS) $(GENCODE) -MMD -MP -c $< -o $@
+	$(call say,nvcc,$<); $(CCACHE) $(NVCC) $(DEVICE_FLAGS) $(NVCCFLAGS) $(GENCODE) -MMD -MP -c $< -o $@
 
 # Code for Hopper alone, which its caller launches only there.
 $(BUILD)/objects/%hopper.cu.o: GENCODE := -gencode arch=compute_90a,code=sm_90a
@@ -71,6 +72,8 @@ $(BUILD)/objects/tests/%: HOST_FLAGS += $(TEST_FLAGS)
 $(BUILD)/objects/tests/%: CFLAGS += -O1
 
 # The assembler reads what common/embed.h names, out of the compiler's sight.
-$(call objects_of,$(shell grep -l '^EMBED' compare/*/*.c)): $(wildcard plots/* compare/cli/templates/*)
+EMBEDDING := $(call objects_of,$(shell grep -l '^EMBED' compare/*/*/*.c))
+$(EMBEDDING): CCACHE :=
+$(EMBEDDING): $(wildcard plots/* compare/program/cli/templates/*)
 
--include $(wildcard $(BUILD)/objects/*/*.d $(BUILD)/objects/*/*/*.d)
+-include $(wildcard $(BUILD)/objects/*/*.d $(BUILD)/objects/*/*/*.d $(BUILD)/objects/*/*/*/*.d)

@@ -43,8 +43,10 @@ OFF := $(if $(NVCC),$(if $(NPP_LIBRARIES),,"the NPP peer (no npp.h; set NPP_HOME
     $(foreach format,$(FORMATS_OFF),"$(format) files (no library)") \
     $(if $(CRITERION),,"the tests (no Criterion)") $(if $(shell command -v gnuplot),,"charts (no gnuplot)")
 
+CCACHE ?= $(shell command -v ccache)
 CFLAGS ?= -O3 -g1
-NVCCFLAGS ?= -O3 -lineinfo
+NVCCCACHE ?= $(shell command -v ccache)
+CFLAGS ?= -O3 -lineinfo
 WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
 ifdef SANITIZE
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer

@@ -5,7 +5,7 @@ FUZZ_CC ?= clang
 FUZZ_SECONDS ?= 20
 FUZZ ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_FLAGS := $(filter-out -fopenmp,$(HOST_FLAGS)) -Wno-unknown-pragmas -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-FUZZED := $(call sources_in,common/*.c compare/results/*.c fixtures/*.c fixtures/*/*.c)
+FUZZED := $(call sources_in,common/*.c compare/records/*.c compare/files/*.c compare/files/*/*.c fixtures/*.c fixtures/*/*.c)
 
 .PHONY: fuzz
 fuzz: $(addprefix $(BUILD)/fuzz/,$(FUZZ))
@@ -20,4 +20,4 @@ $(BUILD)/fuzz/parsers.a: $(FUZZED:%=$(BUILD)/fuzz/%.o)
 $(addprefix $(BUILD)/fuzz/,$(FUZZ)): $(BUILD)/fuzz/%: $(BUILD)/fuzz/tests/fuzz/%.c.o $(BUILD)/fuzz/parsers.a
 	$(call say,link,$@); $(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer -o $@ $^ $(FORMAT_LIBS) $(JSON_LIBS)
 
--include $(wildcard $(BUILD)/fuzz/*/*.d $(BUILD)/fuzz/*/*/*.d)
+-include $(wildcard $(BUILD)/fuzz/*/*.d $(BUILD)/fuzz/*/*/*.d $(BUILD)/fuzz/*/*/*/*.d)

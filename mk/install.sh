@@ -62,7 +62,7 @@ put 644 "$libdir/pkgconfig/lockstep.pc" pkg_config lockstep "Lockstep's checks, 
 put 644 "$libdir/pkgconfig/lockstep-cpu.pc" pkg_config lockstep-cpu "Lockstep's algorithms on the CPU" -llockstep-cpu
 put 644 "$libdir/pkgconfig/lockstep-cuda.pc" pkg_config lockstep-cuda "Lockstep's algorithms on CUDA" -llockstep-cuda
 put 644 "$prefix/share/man/man1/lockstep.1" mk/manual.sh "$build/lockstep"
-put 644 "$prefix/share/bash-completion/completions/lockstep" cat compare/cli/completion.sh
+put 644 "$prefix/share/bash-completion/completions/lockstep" cat compare/program/cli/completion.sh
 for file in include/*.h include/*/*.h; do
     put 644 "$prefix/$file" cat "$file"
 done

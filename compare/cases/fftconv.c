@@ -1,7 +1,7 @@
 #include "compare/cases/cases.h"
 
 #include "common/fftconv/geometry.h"
-#include "compare/cases/non_finite.h"
+#include "common/non_finite.h"
 #include "reference/fftconv/oracle.h"
 
 #include <inttypes.h>

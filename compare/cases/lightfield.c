@@ -1,8 +1,8 @@
 #include "compare/cases/cases.h"
 
 #include "common/lightfield/arguments.h"
+#include "common/non_finite.h"
 #include "compare/cases/lightfield.h"
-#include "compare/cases/non_finite.h"
 #include "fixtures/lightfield/synthetic.h"
 #include "reference/lightfield/oracle.h"
 

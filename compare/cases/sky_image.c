@@ -1,9 +1,9 @@
 #include "compare/cases/cases.h"
 
 #include "common/radio/arguments.h"
+#include "common/random.h"
 #include "common/text.h"
 #include "fixtures/radio/simulator.h"
-#include "fixtures/random.h"
 #include "reference/radio/oracle.h"
 
 #include <inttypes.h>

@@ -3,7 +3,7 @@
 #ifndef COMPARE_FILES_ADAPTER_H
 #define COMPARE_FILES_ADAPTER_H
 
-#include "fixtures/stream.h"
+#include "compare/files/stream.h"
 
 /* The NAME=TEXT words of one command, and the data that has been read for them. */
 typedef struct binding binding;

@@ -2,8 +2,8 @@
  * few for that, the threads share each transform. */
 #include "common/fftconv/geometry.h"
 #include "common/options.h"
+#include "common/vectorise.h"
 #include "reference/fft/plan.h"
-#include "reference/vectorise.h"
 
 #include <omp.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* A plane's matrices, from its taps: a row at a time, along x and then along y. */
+#include "common/vectorise.h"
 #include "reference/lightfield/polyphase.h"
-#include "reference/vectorise.h"
 
 #include <string.h>
 

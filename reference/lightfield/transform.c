@@ -1,6 +1,6 @@
 /* Between pixels and the polyphase method's spectra: the cells' butterflies, and a DCT along each axis. */
+#include "common/vectorise.h"
 #include "reference/lightfield/polyphase.h"
-#include "reference/vectorise.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * one real FFT. */
 #include "reference/radio/imager.h"
 
-#include "reference/vectorise.h"
+#include "common/vectorise.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "reference/radio/covariance.h"
 
-#include "reference/vectorise.h"
+#include "common/vectorise.h"
 
 #include <cblas.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "reference/radio/oracle.h"
 
 #include "common/status.h"
+#include "common/vectorise.h"
 #include "reference/radio/station_oracle.h"
-#include "reference/vectorise.h"
 
 #include <float.h>
 #include <math.h>

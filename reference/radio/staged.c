@@ -1,7 +1,7 @@
 /* Each sample is gridded and transformed, and the fields are multiplied: for short integrations. */
 #include "reference/radio/imager.h"
 
-#include "reference/vectorise.h"
+#include "common/vectorise.h"
 
 #include <string.h>
 

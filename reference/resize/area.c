@@ -1,7 +1,7 @@
 /* The area method: down first, since that pass is contiguous and reads the most. Whole weights in double
  * make the sums of an integer image exact, in any order, so every back end gets the same pixel. */
+#include "common/vectorise.h"
 #include "reference/resize/rows.h"
-#include "reference/vectorise.h"
 
 #include <math.h>
 #include <string.h>

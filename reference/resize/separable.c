@@ -1,7 +1,7 @@
 /* The two passes of nearest, bilinear and cubic. Each is a flat loop over a row's elements, whatever the
  * number of channels, with the tap count and the type fixed at compile time. */
+#include "common/vectorise.h"
 #include "reference/resize/rows.h"
-#include "reference/vectorise.h"
 
 #include "common/status.h"
 

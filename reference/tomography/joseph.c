@@ -5,7 +5,7 @@
 
 #include "common/status.h"
 #include "common/tomography/geometry.h"
-#include "reference/vectorise.h"
+#include "common/vectorise.h"
 
 #include <math.h>
 #include <stdbool.h>

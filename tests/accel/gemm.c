@@ -1,7 +1,7 @@
 #include "tests/support/gemm.h"
 
 #include "common/device.h"
-#include "fixtures/random.h"
+#include "common/random.h"
 #include "tests/support/support.h"
 
 #include <float.h>

@@ -1,5 +1,5 @@
 #include "common/device.h"
-#include "fixtures/random.h"
+#include "common/random.h"
 #include "reference/resize/oracle.h"
 #include "tests/reference/resize_images.h"
 

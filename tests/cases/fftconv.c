@@ -1,4 +1,4 @@
-#include "fixtures/formats/files.h"
+#include "compare/files/files.h"
 #include "tests/support/support.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* Each faulty port is caught by a plain check, and its cause is named: on the host, and on a GPU. */
-#include "compare/results/json.h"
+#include "compare/records/json.h"
 #include "tests/support/support.h"
 
 #include <string.h>

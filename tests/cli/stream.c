@@ -1,5 +1,5 @@
-#include "compare/results/json.h"
-#include "compare/stream/forecast.h"
+#include "compare/records/json.h"
+#include "compare/worker/stream/forecast.h"
 #include "tests/support/support.h"
 
 static const char *explained(phases p, int depth, double measured)

@@ -1,6 +1,6 @@
 /* The results of a sweep, and a sweep that is interrupted, shared or resumed. */
-#include "compare/results/json.h"
-#include "compare/results/samples.h"
+#include "common/samples.h"
+#include "compare/records/json.h"
 #include "tests/support/support.h"
 
 #include <math.h>

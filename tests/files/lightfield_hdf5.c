@@ -1,6 +1,6 @@
 /* lockstep run on a microscope's files. */
-#include "fixtures/formats/files.h"
-#include "fixtures/lightfield/psf_file.h"
+#include "compare/files/files.h"
+#include "compare/files/lightfield/psf_file.h"
 #include "tests/support/lightfield.h"
 
 #include <hdf5.h>

@@ -2,9 +2,9 @@
 #include "tests/support/radio.h"
 #include "tests/support/captures.h"
 
-#include "fixtures/formats/files.h"
+#include "compare/files/files.h"
+#include "compare/files/radio/sky_files.h"
 #include "fixtures/radio/simulator.h"
-#include "fixtures/radio/sky_files.h"
 
 #include <math.h>
 #include <stdlib.h>

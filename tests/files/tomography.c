@@ -1,7 +1,7 @@
 /* The tomography cases on the command line. */
 #include "tests/support/tomography.h"
 
-#include "fixtures/formats/files.h"
+#include "compare/files/files.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* DataExchange scans through `lockstep run`. */
 #include "tests/support/tomography.h"
 
-#include "fixtures/formats/files.h"
-#include "fixtures/tomography/data_exchange.h"
+#include "compare/files/files.h"
+#include "compare/files/tomography/data_exchange.h"
 
 #include <hdf5.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "tests/support/tomography.h"
 
-#include "fixtures/formats/files.h"
+#include "compare/files/files.h"
 
 #include <tiffio.h>
 

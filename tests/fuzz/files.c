@@ -1,6 +1,6 @@
 /* A libFuzzer target for the parsers that are ours. The first byte picks one. */
 #include "common/text.h"
-#include "fixtures/formats/stack.h"
+#include "compare/files/stack.h"
 
 #include <stdlib.h>
 #include <string.h>

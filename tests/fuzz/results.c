@@ -1,5 +1,5 @@
 /* A libFuzzer target for the results reader. */
-#include "compare/results/reader.h"
+#include "compare/records/reader.h"
 
 #include <stdlib.h>
 

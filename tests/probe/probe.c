@@ -1,6 +1,6 @@
-#include "compare/probe/probe.h"
+#include "compare/worker/probe/probe.h"
 
-#include "compare/report/probe_table.h"
+#include "compare/program/report/probe_table.h"
 #include "tests/trace/findings.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "fixtures/random.h"
+#include "common/random.h"
 #include "reference/resize/oracle.h"
 #include "tests/reference/resize_images.h"
 

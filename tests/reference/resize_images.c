@@ -1,6 +1,6 @@
 #include "tests/reference/resize_images.h"
 
-#include "fixtures/random.h"
+#include "common/random.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 #ifndef TESTS_REFERENCE_RESIZE_IMAGES_H
 #define TESTS_REFERENCE_RESIZE_IMAGES_H
 
-#include "fixtures/array.h"
+#include "common/array.h"
 #include "tests/support/support.h"
 
 #include <lockstep/resize.h>

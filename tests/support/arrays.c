@@ -1,6 +1,6 @@
 #include "tests/support/arrays.h"
 
-#include "fixtures/formats/files.h"
+#include "compare/files/files.h"
 #include "tests/support/support.h"
 
 void save_scratch_array(const char *name, lks_type type, lks_shape shape, const double *values)

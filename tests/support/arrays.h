@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_ARRAYS_H
 #define TESTS_SUPPORT_ARRAYS_H
 
-#include "fixtures/array.h"
+#include "common/array.h"
 
 /* With NULL for the values, element i is (7 i) mod 11. */
 void save_scratch_array(const char *name, lks_type type, lks_shape shape, const double *values);

@@ -1,6 +1,6 @@
 #include "tests/support/captures.h"
 
-#include "fixtures/random.h"
+#include "common/random.h"
 
 #include <string.h>
 

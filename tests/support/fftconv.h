@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_FFTCONV_H
 #define TESTS_SUPPORT_FFTCONV_H
 
-#include "fixtures/array.h"
+#include "common/array.h"
 #include "tests/support/support.h"
 
 #include <lockstep/fftconv.h>

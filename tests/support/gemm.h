@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_GEMM_H
 #define TESTS_SUPPORT_GEMM_H
 
-#include "fixtures/array.h"
+#include "common/array.h"
 
 #include <lockstep/gemm.h>
 

@@ -1,7 +1,7 @@
 #include "tests/support/lightfield.h"
 
+#include "common/random.h"
 #include "fixtures/lightfield/synthetic.h"
-#include "fixtures/random.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "tests/support/radio.h"
 
+#include "common/random.h"
 #include "fixtures/radio/simulator.h"
-#include "fixtures/random.h"
 
 #include <inttypes.h>
 #include <math.h>

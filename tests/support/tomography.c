@@ -1,6 +1,6 @@
 #include "tests/support/tomography.h"
 
-#include "fixtures/random.h"
+#include "common/random.h"
 #include "fixtures/tomography/phantom.h"
 #include "reference/tomography/oracle.h"
 

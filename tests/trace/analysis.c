@@ -1,5 +1,5 @@
 /* The analysis on small traces whose answers can be worked out on paper. Times here are in microseconds. */
-#include "compare/trace/analysis.h"
+#include "compare/program/trace/analysis.h"
 
 #include "tests/trace/findings.h"
 

@@ -1,6 +1,6 @@
 /* The timing mistakes of tests/faults/timing.cu: on a GPU, and as an H100 recorded them in h100.jsonl.
  * Kernels there spin for known times, so the lower bounds hold on any machine. */
-#include "compare/trace/analysis.h"
+#include "compare/program/trace/analysis.h"
 #include "tests/trace/findings.h"
 
 #include <math.h>

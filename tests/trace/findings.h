@@ -2,7 +2,7 @@
 #ifndef TESTS_TRACE_FINDINGS_H
 #define TESTS_TRACE_FINDINGS_H
 
-#include "compare/results/json.h"
+#include "compare/records/json.h"
 #include "tests/support/support.h"
 
 /* The first object of the list whose field has that text, or NULL. */

@@ -1,7 +1,7 @@
-#include "compare/record/recorder.h"
+#include "compare/worker/timing/recorder.h"
 
 #include "common/system.h"
-#include "compare/model/model.h"
+#include "compare/worker/model/model.h"
 #include "tests/trace/findings.h"
 
 #include <pthread.h>

@@ -1,0 +1,45 @@
+#include "common/samples.h"
+
+#include "common/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int ascending(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double quantile(const double *values, int count, double fraction)
+{
+    if (count < 1)
+        return NAN;
+    double *sorted = memcpy(zeroed(count, sizeof *sorted), values, count * sizeof *sorted);
+    qsort(sorted, count, sizeof *sorted, ascending);
+    double place = fmin(fmax(fraction, 0), 1) * (count - 1);
+    int below = (int)place, above = LESSER(below + 1, count - 1);
+    double value = sorted[below] + (sorted[above] - sorted[below]) * (place - below);
+    free(sorted);
+    return value;
+}
+
+double samples_median(const samples *s)
+{
+    return quantile(s->at, s->count, 0.5);
+}
+
+/* The count of samples below the true median is binomial, with a deviation of sqrt(n) / 2. */
+double samples_uncertainty(const samples *s)
+{
+    double reach = 0.98 / sqrt(s->count);
+    return (quantile(s->at, s->count, 0.5 + reach) - quantile(s->at, s->count, 0.5 - reach)) /
+           (2 * samples_median(s));
+}
+
+bool samples_enough(const samples *s, double spent, double budget)
+{
+    if (s->count < 3)
+        return false;
+    return s->count == MAX_SAMPLES || spent >= budget || (s->count >= 21 && samples_uncertainty(s) <= 0.01);
+}

@@ -1,0 +1,12 @@
+/* Running gnuplot, and giving it text safely. */
+#ifndef COMPARE_PROGRAM_CHARTS_GNUPLOT_H
+#define COMPARE_PROGRAM_CHARTS_GNUPLOT_H
+
+#include "common/status.h"
+
+/* A new string: `text` as a gnuplot expression, in which nothing is run or expanded. */
+char *gnuplot_string(const char *text);
+/* Runs a script from within its folder. LKS_ERROR_UNAVAILABLE if gnuplot is not installed. */
+lks_status gnuplot_run(const char *folder, const char *script);
+
+#endif

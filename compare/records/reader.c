@@ -1,0 +1,173 @@
+#include "compare/records/reader.h"
+
+#include "compare/records/writer.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_BYTES = 1 << 30, LONGEST_CHARACTER = 4 };
+
+typedef struct {
+    const char *name, *at, *end;
+    int line;
+} cursor;
+
+static bool looking_at(const cursor *c, const char *bytes)
+{
+    return (size_t)(c->end - c->at) >= strlen(bytes) && memcmp(c->at, bytes, strlen(bytes)) == 0;
+}
+
+static void advance(cursor *c, size_t count)
+{
+    while (count--)
+        c->line += *c->at++ == '\n';
+}
+
+/* A BOM comes with each of several joined files, and NULs fill a file's end when its machine went down. */
+static void skip_blanks(cursor *c)
+{
+    while (c->at < c->end && (strchr(" \t\r\n", *c->at) || looking_at(c, "\xEF\xBB\xBF")))
+        advance(c, *c->at == '\xEF' ? 3 : 1);
+}
+
+/* On success, error->position is the value's length. */
+static json_t *decode(const cursor *c, json_error_t *error)
+{
+    size_t flags = JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, size = c->end - c->at;
+    json_t *value = json_loadb(c->at, size, flags, error);
+    if (!value && json_error_code(error) == json_error_numeric_overflow)
+        value = json_loadb(c->at, size, flags | JSON_DECODE_INT_AS_REAL, error);
+    return value;
+}
+
+static bool at_a_run(const cursor *c)
+{
+    json_error_t error;
+    json_t *record = *c->at == '{' ? decode(c, &error) : NULL;
+    bool found = field_is(record, "type", "run");
+    json_decref(record);
+    return found;
+}
+
+/* A record that was cut is sound up to its last token, and is followed by the file's end or by the run that
+ * cat put after it. */
+static bool skip_cut_record(cursor *c)
+{
+    cursor next = *c;
+    while (next.at < next.end && !strchr("\r\n", *next.at) && !at_a_run(&next))
+        next.at++;
+    json_error_t error;
+    json_decref(decode(&(cursor){.at = c->at, .end = next.at}, &error));
+    bool sound = json_error_code(&error) == json_error_premature_end_of_input ||
+                 (error.position + LONGEST_CHARACTER >= next.at - c->at && next.at[-1] != '}');
+    skip_blanks(&next);
+    if (!sound || (next.at < next.end && !at_a_run(&next)))
+        return false;
+    *c = next;
+    return true;
+}
+
+static lks_status check_record(const cursor *c, const json_t *record)
+{
+    static const char *const needed[] = {"case", "variant", "verdict"};
+    if (!*get_text(record, "type"))
+        return bad_input("%.300s, line %d: this is not a record of Lockstep's; it has no type", c->name,
+                         c->line);
+    if (field_is(record, "type", "run") && get_number(record, "format") > RESULTS_FORMAT)
+        return bad_input("%.300s, line %d: results format %g needs a newer Lockstep than " LKS_VERSION,
+                         c->name, c->line, get_number(record, "format"));
+    if (!field_is(record, "type", "result"))
+        return success();
+    for (size_t i = 0; i < COUNT_OF(needed); i++)
+        if (!*get_text(record, needed[i]))
+            return bad_input("%.300s, line %d: a result's %s must be text", c->name, c->line, needed[i]);
+    if (!json_is_object(json_object_get(record, "params")))
+        return bad_input("%.300s, line %d: a result's params must be an object", c->name, c->line);
+    return success();
+}
+
+lks_status results_parse(const char *name, const char *bytes, size_t size, results_file *file)
+{
+    *file = (results_file){.records = json_array()};
+    cursor c = {name, bytes, bytes + size, 1};
+    if (looking_at(&c, "\xFF\xFE") || looking_at(&c, "\xFE\xFF"))
+        return bad_input("%.300s is in UTF-16; save it as UTF-8", name);
+    for (skip_blanks(&c); c.at < c.end; skip_blanks(&c)) {
+        if (*c.at != '{')
+            return bad_input("%.300s, line %d: this is not a record of a results file", name, c.line);
+        json_error_t error;
+        json_t *record = decode(&c, &error);
+        if (!record) {
+            file->cut_line = c.line;
+            if (skip_cut_record(&c))
+                continue;
+            return bad_input("%.300s, line %d is damaged: %s", name, c.line, error.text);
+        }
+        push(file->records, record);
+        TRY(check_record(&c, record));
+        advance(&c, error.position);
+        advance(&c, looking_at(&c, "\r\n") ? 2 : looking_at(&c, "\n"));
+        file->whole_bytes = c.at - bytes;
+    }
+    return success();
+}
+
+lks_status results_read(const char *path, results_file *file)
+{
+    *file = (results_file){0};
+    FILE *stream = fopen(path, "rbe");
+    if (!stream)
+        return file_failure("read", path);
+    char *bytes = NULL;
+    size_t size = 0;
+    for (size_t room = 1 << 16; room <= MOST_BYTES && !feof(stream) && !ferror(stream); room *= 2) {
+        bytes = must_have(realloc(bytes, room));
+        size += fread(bytes + size, 1, room - size, stream);
+    }
+    lks_status status = ferror(stream) ? file_failure("read", path)
+                        : !feof(stream)
+                            ? bad_input("%.300s is too large: a results file is under 1 GiB", path)
+                            : results_parse(path, bytes, size, file);
+    fclose(stream);
+    free(bytes);
+    return status;
+}
+
+bool result_is_wrong(const json_t *result)
+{
+    return field_is(result, "verdict", "fail") || field_is(result, "verdict", "crash") ||
+           field_is(result, "verdict", "timeout");
+}
+
+bool result_is_timed(const json_t *result)
+{
+    return field_is(result, "verdict", "pass") && get_number(result, "seconds") > 0;
+}
+
+double *result_samples(const json_t *result, int *count)
+{
+    json_t *list = json_object_get(result, "samples"), *sample;
+    double *times = zeroed(json_array_size(list), sizeof *times);
+    size_t i;
+    *count = 0;
+    json_array_foreach (list, i, sample)
+        if (json_number_value(sample) > 0)
+            times[(*count)++] = json_number_value(sample);
+    return times;
+}
+
+/* Tools that rewrite JSON reorder keys, and turn 1.0 into 1. */
+char *problem_key(const json_t *params, const json_t *except)
+{
+    json_t *shown = json_object(), *value;
+    const char *name;
+    json_object_foreach ((json_t *)params, name, value) {
+        char *text = value_as_text(value);
+        if (!json_object_get(except, name))
+            put(shown, name, json_string(text));
+        free(text);
+    }
+    char *key = must_have(json_dumps(shown, JSON_COMPACT | JSON_SORT_KEYS));
+    json_decref(shown);
+    return key;
+}

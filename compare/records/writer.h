@@ -1,0 +1,23 @@
+/* Writing a results file, as docs/results.md describes it. */
+#ifndef COMPARE_RECORDS_WRITER_H
+#define COMPARE_RECORDS_WRITER_H
+
+#include "common/output_file.h"
+#include "compare/records/json.h"
+
+enum { RESULTS_FORMAT = 1 };
+
+/* A zeroed writer takes records and keeps none. */
+typedef struct {
+    output_file file;
+    char run_id[40];
+    int64_t written;
+} results_writer;
+
+/* An earlier file of that name stays whole until there is a record to follow the run's own. */
+lks_status results_open(results_writer *w, const char *path);
+/* Adds `type` and `run_id`, and flushes. The caller keeps the fields. */
+lks_status results_write(results_writer *w, const char *type, json_t *fields);
+lks_status results_close(results_writer *w);
+
+#endif

@@ -1,0 +1,338 @@
+#include "compare/worker/device/variant_buffers.h"
+
+#include "common/system.h"
+
+#include <string.h>
+
+enum { GUARD_BYTES = 16384 };
+
+const variant_buffers *volatile running_buffers;
+
+int poison_byte(int which)
+{
+    return which ? 0x3F : 0xFF;
+}
+
+double poison_value(lks_type type, int which)
+{
+    double bytes[2], value = 0;
+    memset(bytes, poison_byte(which), sizeof bytes);
+    dtype_load(type, bytes, 1, &value);
+    return value;
+}
+
+/* An output's guards differ from an input's, or copying one past the end would go unseen. */
+int buffers_guard_byte(const variant_buffers *vb, int buffer)
+{
+    return poison_byte(vb->poisoned.guards) ^ (vb->problem.buffers[buffer].role == ROLE_INPUT ? 0 : 0x5A);
+}
+
+void array_set_free(array_set *set)
+{
+    for (int i = 0; i < MAX_BUFFERS; i++)
+        array_free(&set->at[i]);
+}
+
+bool array_sets_identical(const array_set *a, const array_set *b)
+{
+    for (int i = 0; i < MAX_BUFFERS; i++)
+        if ((a->at[i].data || b->at[i].data) && !arrays_identical(&a->at[i], &b->at[i]))
+            return false;
+    return true;
+}
+
+static size_t alignment_of(const variant_buffers *vb, const placed_buffer *s)
+{
+    int agreed = GREATER(vb->problem.of->alignment, vb->problem.variant->alignment);
+    return GREATER(agreed, dtype_of(s->type)->size);
+}
+
+static bool takes_pitch(const variant_buffers *vb, const lks_buffer *b)
+{
+    return b->pitched && (!is_guest(vb->problem.variant) || vb->problem.variant->flags & LKS_TAKES_PITCH);
+}
+
+/* Rows keep the alignment that they have when dense, up to 16 bytes, unless the case promises less. Each
+ * buffer gets another padding, so that one's pitch won't do for another. */
+static void lay_out(const variant_buffers *vb, int index, bool padded, placed_buffer *s)
+{
+    const lks_buffer *b = &vb->problem.buffers[index];
+    size_t size = dtype_of(s->type)->size, bytes = shape_elements(&b->shape) * size;
+    size_t step = GREATER(LESSER(alignment_of(vb, s), 16), (size_t)vb->problem.variant->alignment);
+    s->rows = 1;
+    for (int axis = 0; padded && takes_pitch(vb, b) && axis <= b->pitch_axis; axis++)
+        s->rows *= b->shape.extent[axis];
+    s->width = bytes / s->rows;
+    s->pitch = s->width + (s->rows > 1 ? step * (1 + index % 3) : 0);
+}
+
+size_t buffers_span(const placed_buffer *s)
+{
+    return (s->rows - 1) * s->pitch + s->width;
+}
+
+lks_status buffers_open(variant_buffers *vb, const lks_problem *p, const lks_variant *v)
+{
+    *vb = (variant_buffers){.problem = *p, .device = v->backend == LKS_CUDA ? cuda_device() : host_device()};
+    vb->problem.variant = v;
+    TRY(vb->device->open());
+    vb->problem.stream = vb->device->stream();
+    EACH_BUFFER (i, p) {
+        placed_buffer *s = &vb->slots[i];
+        s->type = stored_type(v, &p->buffers[i]);
+        lay_out(vb, i, true, s);
+        TRY(vb->device->map(buffers_span(s) + 2UL * GUARD_BYTES + PROMISED_ALIGNMENT, &s->region));
+    }
+    return success();
+}
+
+lks_status buffers_wait(variant_buffers *vb)
+{
+    lks_status status = vb->device->wait();
+    vb->faulted = vb->faulted || status.code;
+    return status;
+}
+
+/* A fault on the device explains more than the error code that it made a callback return. */
+static lks_status invoke(variant_buffers *vb, lks_run_fn *callback)
+{
+    running_buffers = vb->device->queued ? NULL : vb;
+    lks_status status = call_variant(&vb->problem, callback);
+    running_buffers = NULL;
+    if (status.code)
+        TRY(buffers_wait(vb));
+    return status;
+}
+
+static lks_status tear_down(variant_buffers *vb)
+{
+    bool due = vb->set_up && vb->problem.variant->teardown && !vb->faulted;
+    vb->set_up = false;
+    return due ? invoke(vb, vb->problem.variant->teardown) : success();
+}
+
+lks_status buffers_close(variant_buffers *vb)
+{
+    lks_status status = tear_down(vb);
+    EACH_BUFFER (i, &vb->problem) {
+        placed_buffer *s = &vb->slots[i];
+        if (s->region.base)
+            vb->device->unmap(s->region);
+        if (s->spare.base)
+            vb->device->unmap(s->spare);
+        array_free(&s->converted);
+        *s = (placed_buffer){0};
+    }
+    return status;
+}
+
+static size_t offset_for(const variant_buffers *vb, const placed_buffer *s, placement where)
+{
+    size_t alignment = alignment_of(vb, s), flush = s->region.bytes - buffers_span(s);
+    switch (where) {
+    case PLACE_OFFSET:
+        return GUARD_BYTES + alignment % PROMISED_ALIGNMENT;
+    case PLACE_AT_END:
+        return flush / alignment * alignment;
+    case PLACE_AT_START:
+        return 0;
+    case PLACE_FLUSH:
+        return flush;
+    default:
+        return GUARD_BYTES;
+    }
+}
+
+bool buffers_can_place(const variant_buffers *vb, placement where)
+{
+    bool differs = where != PLACE_PADDED && where != PLACE_OFFSET && where != PLACE_FLUSH;
+    EACH_BUFFER (i, &vb->problem) {
+        placed_buffer s = vb->slots[i];
+        lay_out(vb, i, where == PLACE_PADDED, &s);
+        placement like = where == PLACE_FLUSH ? PLACE_AT_END : PLACE_GUARDED;
+        differs = differs || s.rows > 1 || offset_for(vb, &s, where) != offset_for(vb, &s, like);
+    }
+    return differs;
+}
+
+lks_status buffers_place(variant_buffers *vb, placement where)
+{
+    if (vb->placed == where)
+        return success();
+    TRY(tear_down(vb));
+    vb->placed = where;
+    EACH_BUFFER (i, &vb->problem) {
+        placed_buffer *s = &vb->slots[i];
+        lay_out(vb, i, where == PLACE_PADDED, s);
+        s->data = s->region.base + offset_for(vb, s, where);
+        vb->problem.buffers[i].data = s->data;
+        vb->problem.buffers[i].pitch = s->rows > 1 ? (int64_t)s->pitch / dtype_of(s->type)->size : 0;
+    }
+    double start = clock_seconds();
+    if (vb->problem.variant->setup)
+        TRY(invoke(vb, vb->problem.variant->setup));
+    vb->set_up = true;
+    TRY(buffers_wait(vb));
+    vb->setup_seconds = vb->setup_seconds > 0 ? vb->setup_seconds : clock_seconds() - start;
+    return success();
+}
+
+device_copy buffers_upload(const placed_buffer *s, const void *from)
+{
+    return (device_copy){s->data, from, s->width, s->rows, s->pitch, s->width};
+}
+
+device_copy buffers_download(const placed_buffer *s, void *to)
+{
+    return (device_copy){to, s->data, s->width, s->rows, s->width, s->pitch};
+}
+
+void buffers_guards(const placed_buffer *s, device_region *before, device_region *after)
+{
+    size_t ahead = s->data - s->region.base, behind = s->region.bytes - ahead - buffers_span(s);
+    *before = (device_region){s->data - LESSER(ahead, GUARD_BYTES), LESSER(ahead, GUARD_BYTES)};
+    *after = (device_region){s->data + buffers_span(s), LESSER(behind, GUARD_BYTES)};
+}
+
+/* The first row is filled and then doubled, which leaves the padding alone in few operations. */
+static void fill_data(const variant_buffers *vb, const placed_buffer *s, int byte)
+{
+    vb->device->fill(s->data, byte, s->width);
+    for (size_t done = 1; done < s->rows; done *= 2)
+        vb->device->copy((device_copy){s->data + done * s->pitch, s->data, s->width,
+                                       LESSER(done, s->rows - done), s->pitch, s->pitch});
+}
+
+lks_status buffers_load(variant_buffers *vb, const array_set *inputs, poison poisoned)
+{
+    vb->poisoned = poisoned;
+    EACH_BUFFER (i, &vb->problem) {
+        placed_buffer *s = &vb->slots[i];
+        device_region before, after;
+        buffers_guards(s, &before, &after);
+        vb->device->fill(before.base, buffers_guard_byte(vb, i),
+                         before.bytes + (s->rows > 1 ? buffers_span(s) : 0));
+        vb->device->fill(after.base, buffers_guard_byte(vb, i), after.bytes);
+        if (!is_loaded(&vb->problem.buffers[i])) {
+            fill_data(vb, s, poison_byte(poisoned.outputs));
+            continue;
+        }
+        array_free(&s->converted);
+        if (inputs->at[i].type != s->type)
+            TRY(array_convert(&inputs->at[i], s->type, &s->converted));
+        s->source = s->converted.data ? s->converted.data : inputs->at[i].data;
+        vb->device->copy(buffers_upload(s, s->source));
+    }
+    return buffers_wait(vb);
+}
+
+lks_status buffers_launch(variant_buffers *vb)
+{
+    return invoke(vb, vb->problem.variant->run);
+}
+
+lks_status buffers_call(variant_buffers *vb)
+{
+    double start = clock_seconds();
+    TRY(buffers_launch(vb));
+    TRY(buffers_wait(vb));
+    vb->first_call_seconds = vb->first_call_seconds > 0 ? vb->first_call_seconds : clock_seconds() - start;
+    return success();
+}
+
+static lks_status fetch(variant_buffers *vb, bool from_spare, array_set *outputs)
+{
+    EACH_BUFFER (i, &vb->problem) {
+        const placed_buffer *s = &vb->slots[i];
+        if (!is_written(&vb->problem.buffers[i]))
+            continue;
+        TRY(array_create(&outputs->at[i], s->type, vb->problem.buffers[i].shape));
+        device_copy download = buffers_download(s, outputs->at[i].data);
+        download.from = from_spare ? s->spare.base : s->data;
+        vb->device->copy(download);
+    }
+    return buffers_wait(vb);
+}
+
+lks_status buffers_fetch(variant_buffers *vb, array_set *outputs)
+{
+    return fetch(vb, false, outputs);
+}
+
+lks_status buffers_compute(variant_buffers *vb, const array_set *inputs, array_set *outputs)
+{
+    TRY(buffers_place(vb, PLACE_GUARDED));
+    TRY(buffers_load(vb, inputs, (poison){1, 1}));
+    TRY(buffers_call(vb));
+    return buffers_fetch(vb, outputs);
+}
+
+static bool is_restored(const lks_buffer *b)
+{
+    return is_loaded(b) && is_written(b);
+}
+
+static bool is_data(const lks_buffer *b)
+{
+    return b->role != ROLE_SCRATCH;
+}
+
+static void copy_spares(variant_buffers *vb, bool (*which)(const lks_buffer *), bool to_spare)
+{
+    EACH_BUFFER (i, &vb->problem) {
+        const placed_buffer *s = &vb->slots[i];
+        if (which(&vb->problem.buffers[i]))
+            vb->device->copy(to_spare ? flat_copy(s->spare.base, s->data, buffers_span(s))
+                                      : flat_copy(s->data, s->spare.base, buffers_span(s)));
+    }
+}
+
+static lks_status map_spares(variant_buffers *vb, bool (*which)(const lks_buffer *))
+{
+    EACH_BUFFER (i, &vb->problem)
+        if (which(&vb->problem.buffers[i]) && !vb->slots[i].spare.base)
+            TRY(vb->device->map(vb->slots[i].region.bytes, &vb->slots[i].spare));
+    return success();
+}
+
+lks_status buffers_keep(variant_buffers *vb)
+{
+    TRY(map_spares(vb, is_restored));
+    copy_spares(vb, is_restored, true);
+    return buffers_wait(vb);
+}
+
+void buffers_restore(variant_buffers *vb)
+{
+    copy_spares(vb, is_restored, false);
+}
+
+/* On a queue, the delay lets everything be queued before anything starts. On the host it comes after the
+ * call, and gives a thread that was not joined the time to show itself. */
+lks_status buffers_call_late(variant_buffers *vb, array_set *outputs, bool *changed)
+{
+    const double delay = 1e-3;
+    TRY(map_spares(vb, vb->device->queued ? is_data : is_written));
+    if (vb->device->queued) {
+        copy_spares(vb, is_loaded, true);
+        EACH_BUFFER (i, &vb->problem)
+            if (is_loaded(&vb->problem.buffers[i]))
+                fill_data(vb, &vb->slots[i], poison_byte(0));
+        TRY(buffers_wait(vb));
+        vb->device->delay(delay);
+        copy_spares(vb, is_loaded, false);
+        vb->device->fork();
+    }
+    TRY(buffers_launch(vb));
+    vb->device->join();
+    copy_spares(vb, is_written, true);
+    if (!vb->device->queued)
+        vb->device->delay(2 * delay);
+    TRY(buffers_wait(vb));
+    TRY(fetch(vb, true, outputs));
+    array_set settled = {0};
+    lks_status status = fetch(vb, false, &settled);
+    *changed = !array_sets_identical(outputs, &settled);
+    array_set_free(&settled);
+    return status;
+}

@@ -1,0 +1,164 @@
+#include "compare/worker/judge/mismatch.h"
+
+#include "common/random.h"
+#include "common/samples.h"
+
+#include <float.h>
+#include <math.h>
+
+/* Evidence of truncation, which stays within one step of an integer or a half and so within its allowance.
+ * Rounding is never off by much over half a step; cutting is, for almost half of the values, and one way. */
+typedef struct {
+    int64_t count, far, far_down, far_inward;
+    uint64_t seen; /* a bit for each kind of value among the far ones: one repeated value proves nothing */
+    double sum;
+} bias;
+
+typedef struct {
+    const comparison *c;
+    mismatch m;
+    bias bias;
+    double error_squares, expected_squares, unit, worst_error;
+    bool coarse;
+} scan;
+
+double allowed_error(const comparison *c, int64_t position, double expected)
+{
+    const allowance *a = &c->allowed;
+    double fixed = a->absolute + a->relative * fabs(expected),
+           own = a->each ? a->scale * a->each[position] : 0;
+    return (own > fixed ? own : fixed) +
+           (a->steps > 0 ? a->steps * dtype_spacing(c->actual->type, expected) : 0);
+}
+
+bool values_agree(long double expected, long double actual, double allowed)
+{
+    if (!isfinite(expected) || !isfinite(actual))
+        return expected == actual || (isnan(expected) && isnan(actual));
+    return fabsl(actual - expected) <= allowed;
+}
+
+static void note_wrong(scan *s, int64_t position)
+{
+    const lks_shape *shape = &s->c->expected->shape;
+    mismatch *m = &s->m;
+    int64_t element = position / dtype_of(s->c->expected->type)->lanes, index[6] = {0}, depth = INT64_MAX;
+    if (m->wrong && element == m->last)
+        return;
+    shape_unravel(shape, element, index);
+    for (int axis = 0; axis < shape->rank; axis++) {
+        m->low[axis] = m->wrong ? LESSER(m->low[axis], index[axis]) : index[axis];
+        m->high[axis] = GREATER(m->high[axis], index[axis]);
+        int64_t inside = LESSER(index[axis], shape->extent[axis] - 1 - index[axis]);
+        if (shape->extent[axis] > 4) /* a shorter axis is all border, and probably channels */
+            depth = LESSER(depth, inside);
+    }
+    m->depth = GREATER(m->depth, depth);
+    m->first = m->wrong++ ? m->first : element;
+    m->last = element;
+}
+
+static void note_bias(bias *b, double expected, double steps)
+{
+    b->sum += steps;
+    if (fabs(steps) <= 0.6)
+        return;
+    b->far++;
+    b->far_down += steps < 0;
+    b->far_inward += steps * expected < 0;
+    b->seen |= (uint64_t)1 << random_bits((uint64_t)llrint(fmod(expected * 4096, 0x1p40)), 0) % 64;
+}
+
+static void scan_scalar(scan *s, int64_t position, double expected, double actual)
+{
+    mismatch *m = &s->m;
+    double allowed = allowed_error(s->c, position, expected), error = actual - expected, share = INFINITY;
+    if (fabs(expected) >= 0x1p53 && isfinite(error)) /* a double has lost the low bits of a 64-bit integer */
+        error = (double)(array_at(s->c->actual, position) - array_at(s->c->expected, position));
+    m->zeros_pass = m->zeros_pass && (isnan(expected) || (isfinite(expected) && fabs(expected) <= allowed));
+    if (isfinite(error)) {
+        s->expected_squares += expected * s->unit * (expected * s->unit);
+        s->bias.count++;
+        if (error == 0)
+            return;
+        s->error_squares += error * s->unit * (error * s->unit);
+        double steps = error / dtype_spacing(s->c->actual->type, expected);
+        m->ulps = GREATER(m->ulps, fabs(steps));
+        if (s->coarse)
+            note_bias(&s->bias, expected, steps);
+        share = fabs(error) / allowed;
+    } else if (values_agree(expected, actual, 0)) {
+        return;
+    } else {
+        m->non_finite++;
+    }
+    /* Where nothing is allowed, every share is infinite, and the largest error is the worst. */
+    if (share > m->share || (share == m->share && fabs(error) > s->worst_error)) {
+        s->worst_error = fabs(error);
+        m->share = share;
+        m->worst = position;
+    }
+    if (share > 1)
+        note_wrong(s, position);
+}
+
+mismatch compare_arrays(const comparison *c)
+{
+    const dtype *t = dtype_of(c->actual->type);
+    double typical = typical_magnitude(c->expected);
+    scan s = {.c = c,
+              .m.zeros_pass = true,
+              .unit = typical > DBL_MIN ? 1 / typical : 1,
+              .coarse = !t->real || t->digits < FLT_MANT_DIG};
+    bool identical = arrays_identical(c->expected, c->actual);
+    for (int64_t first = 0, scalars = array_scalars(c->expected); first < scalars; first += ARRAY_CHUNK) {
+        double expected[ARRAY_CHUNK], actual[ARRAY_CHUNK];
+        int64_t count = LESSER(ARRAY_CHUNK, scalars - first);
+        if (identical && !s.m.zeros_pass)
+            break;
+        array_read(c->expected, first, count, expected);
+        array_read(c->actual, first, count, actual);
+        for (int64_t i = 0; i < count; i++)
+            scan_scalar(&s, first + i, expected[i], actual[i]);
+    }
+    const bias *b = &s.bias;
+    s.m.relative_l2 = s.error_squares > 0 ? sqrt(s.error_squares / s.expected_squares) : 0;
+    s.m.mean_step = b->count ? b->sum / (double)b->count : 0;
+    s.m.truncated = s.m.ulps < 1.1 && b->far * 5 >= b->count && __builtin_popcountll(b->seen) >= 12 &&
+                    GREATER(b->far_down, b->far_inward) * 20 >= b->far * 19;
+    return s.m;
+}
+
+double typical_magnitude(const array *a)
+{
+    enum { SAMPLE = 255 };
+    double found[SAMPLE];
+    int64_t scalars = array_scalars(a), count = 0;
+    for (int64_t i = 0; i < LESSER(scalars, SAMPLE); i++) {
+        double value =
+            fabs((double)array_at(a, scalars <= SAMPLE ? i : (int64_t)(random_bits(0, i) % scalars)));
+        if (value > 0 && isfinite(value))
+            found[count++] = value;
+    }
+    return count ? quantile(found, (int)count, 0.5) : 0;
+}
+
+double peak_magnitude(const array *a)
+{
+    double peak = 0, values[ARRAY_CHUNK];
+    for (int64_t first = 0, scalars = array_scalars(a); first < scalars; first += ARRAY_CHUNK) {
+        int64_t count = LESSER(ARRAY_CHUNK, scalars - first);
+        array_read(a, first, count, values);
+        for (int64_t i = 0; i < count; i++)
+            peak = fabs(values[i]) > peak && isfinite(values[i]) ? fabs(values[i]) : peak;
+    }
+    return peak;
+}
+
+allowance rounding_allowance(const array *expected, double roundoff)
+{
+    const double roundoffs = 32, underflow = roundoff >= FLT_EPSILON / 2 ? FLT_MIN : DBL_MIN;
+    return (allowance){.absolute = roundoffs * (roundoff * typical_magnitude(expected) + underflow),
+                       .relative = roundoffs * roundoff,
+                       .basis = "rounding"};
+}

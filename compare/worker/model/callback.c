@@ -1,0 +1,168 @@
+/* What a callback can ask of its problem, and how its answer comes back. */
+#include "compare/worker/model/model.h"
+
+#include "common/text.h"
+
+void (*on_note)(const char *text);
+void (*on_stage)(const char *name);
+
+void lks_stage(lks_problem *p, const char *name)
+{
+    (void)p;
+    if (on_stage)
+        on_stage(name);
+}
+
+void lks_note(lks_problem *p, const char *format, ...)
+{
+    (void)p;
+    char text[400];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (on_note)
+        on_note(text);
+}
+
+int lks_given(const lks_problem *p, const char *input)
+{
+    const array *file = given_array(p->given, input);
+    return file ? file->shape.rank : 0;
+}
+
+double lks_real(const lks_problem *p, const char *name)
+{
+    int index = find_parameter(p->of, name),
+        tuning = index < 0 && p->variant ? find_tuning(p->variant, name) : -1;
+    if (index < 0 && tuning < 0)
+        misuse("%s has no parameter '%s' here; tuning parameters belong to their variant's calls",
+               p->of->name, name ? name : "");
+    return index >= 0 ? p->values[index] : p->tuning[tuning];
+}
+
+int64_t lks_int(const lks_problem *p, const char *name)
+{
+    return (int64_t)lks_real(p, name);
+}
+
+const char *lks_choice(const lks_problem *p, const char *name)
+{
+    int index = find_parameter(p->of, name);
+    if (index < 0 || p->of->parameters[index].kind != PARAMETER_CHOICE)
+        misuse("%s has no choice '%s'", p->of->name, name ? name : "");
+    return p->of->parameters[index].choices.at[(int)p->values[index]];
+}
+
+lks_type lks_type_of(const lks_problem *p, const char *name)
+{
+    lks_type type = dtype_named(lks_choice(p, name));
+    if (!type)
+        misuse("lks_type_of: '%s' is not the name of a type", lks_choice(p, name));
+    return type;
+}
+
+static const lks_buffer *named_buffer(const lks_problem *p, const char *name)
+{
+    int index = find_buffer(p, name);
+    if (index < 0)
+        misuse("%s has no buffer '%s'", p->of->name, name ? name : "");
+    return &p->buffers[index];
+}
+
+void *lks_data(const lks_problem *p, const char *buffer)
+{
+    return named_buffer(p, buffer)->data;
+}
+
+int64_t lks_pitch(const lks_problem *p, const char *buffer)
+{
+    const lks_buffer *b = named_buffer(p, buffer);
+    int64_t dense = 1;
+    for (int axis = b->pitch_axis + 1; axis < b->shape.rank; axis++)
+        dense *= b->shape.extent[axis];
+    return b->pitch ? b->pitch : dense;
+}
+
+void *lks_stream(const lks_problem *p)
+{
+    return p->stream;
+}
+
+void *lks_user(const lks_problem *p)
+{
+    return p->variant ? p->variant->user : NULL;
+}
+
+void lks_set_state(lks_problem *p, void *state)
+{
+    p->state = state;
+}
+
+void *lks_state(const lks_problem *p)
+{
+    return p->state;
+}
+
+double lks_declared_roundoff(const lks_problem *p)
+{
+    return p->variant ? declared_roundoff(p->variant) : 0;
+}
+
+int lks_forward(lks_problem *p, lks_status status)
+{
+    p->reason = status;
+    return status.code == LKS_ERROR_UNAVAILABLE ? LKS_UNSUPPORTED : (int)status.code;
+}
+
+__attribute__((format(printf, 3, 0))) static int give_reason(lks_problem *p, lks_code code,
+                                                             const char *format, va_list arguments)
+{
+    lks_status status = {code, ""};
+    vsnprintf(status.message, sizeof status.message, format, arguments);
+    return lks_forward(p, status);
+}
+
+int lks_skip(lks_problem *p, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int code = give_reason(p, LKS_ERROR_UNAVAILABLE, format, arguments);
+    va_end(arguments);
+    return code;
+}
+
+int lks_fail(lks_problem *p, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int code = give_reason(p, LKS_ERROR_FAILED, format, arguments);
+    va_end(arguments);
+    return code;
+}
+
+lks_status callback_status(lks_problem *p, int returned, const char *who)
+{
+    lks_status reason = p->reason;
+    p->reason.code = LKS_OK;
+    if (!returned)
+        return success();
+    if (returned == LKS_UNSUPPORTED)
+        return reason.code ? with_code(LKS_ERROR_UNAVAILABLE, reason)
+                           : failure(LKS_ERROR_UNAVAILABLE, "%s does not support this problem", who);
+    if (reason.code == LKS_ERROR_MEMORY)
+        return reason;
+    return reason.code ? failure(LKS_ERROR_FAILED, "%s failed: %.400s", who, reason.message)
+                       : failure(LKS_ERROR_FAILED, "%s returned the error code %d", who, returned);
+}
+
+lks_status call_variant(lks_problem *p, lks_run_fn *callback)
+{
+    const lks_variant *v = p->variant;
+    int returned = callback(p);
+    const char *launch_error = v->backend == LKS_CUDA && v->launch_error ? v->launch_error() : NULL;
+    if (launch_error && returned != LKS_UNSUPPORTED)
+        return failure(text_is(launch_error, "out of memory") ? LKS_ERROR_MEMORY : LKS_ERROR_FAILED,
+                       "a launch or CUDA call failed: %s", launch_error);
+    return callback_status(p, returned, is_reference(v) ? "the reference" : "the variant");
+}

@@ -1,0 +1,223 @@
+/* What lies behind the opaque handles of lockstep.h. */
+#ifndef COMPARE_WORKER_MODEL_MODEL_H
+#define COMPARE_WORKER_MODEL_MODEL_H
+
+#include "fixtures/patterns.h"
+
+#include <lockstep.h>
+
+enum { MAX_PARAMETERS = 24, MAX_TUNINGS = 4, MAX_BUFFERS = 24, MAX_NAME = 96, PROMISED_ALIGNMENT = 256 };
+
+/* Every parameter's value is held as a double: integers stay below 2^53, and a choice is its place. */
+typedef struct {
+    int count;
+    double *at;
+} value_list;
+
+typedef struct {
+    int count;
+    char **at;
+} text_list;
+
+typedef enum { PARAMETER_SIZE, PARAMETER_INT, PARAMETER_REAL, PARAMETER_CHOICE } parameter_kind;
+
+typedef struct {
+    char name[MAX_NAME];
+    parameter_kind kind;
+    int64_t lo, hi;
+    value_list tried; /* of a real or a tuning parameter */
+    text_list choices;
+    bool has_default;
+    double default_value;
+    bool follows; /* lks_follow */
+    int leader;
+    double scale, offset;
+} parameter;
+
+static inline bool follows_always(const parameter *p)
+{
+    return p->follows && p->kind == PARAMETER_REAL;
+}
+
+/* What a variant asks of one parameter. */
+typedef struct {
+    char *accepted; /* as given to lks_accept, or NULL */
+    double lo, hi;
+    value_list only; /* when `accepted` is a list */
+    int64_t multiple;
+} restriction;
+
+typedef struct {
+    char buffer[MAX_NAME]; /* empty for every real buffer */
+    lks_type type;
+} storage_rule;
+
+struct lks_variant {
+    char name[MAX_NAME];
+    lks_case *of;
+    int plugin; /* 0 for a built-in */
+    lks_backend backend;
+    lks_run_fn *run, *setup, *teardown;
+    const char *(*launch_error)(void);
+    void *user;
+    unsigned flags;
+    int alignment;
+    restriction restrictions[MAX_PARAMETERS];
+    parameter tunings[MAX_TUNINGS];
+    int tuning_count;
+    lks_precision precision;
+    storage_rule storage[MAX_BUFFERS];
+    int storage_count;
+    char model[MAX_NAME];
+    double model_limit;
+    lks_variant *next;
+};
+
+struct lks_case {
+    char name[MAX_NAME];
+    lks_registry *registry;
+    int plugin;
+    lks_describe_fn *describe;
+    lks_oracle_fn *oracle;
+    lks_error_model_fn *error_model;
+    lks_run_fn *inspector;
+    parameter parameters[MAX_PARAMETERS];
+    int parameter_count;
+    text_list checks, sweeps;
+    int alignment;
+    lks_variant *variants; /* the reference is first */
+    lks_case *next;
+};
+
+struct lks_registry {
+    lks_case *cases;
+    int plugin; /* the one that is registering */
+    const char *(*launch_error)(void);
+};
+
+typedef enum { ROLE_INPUT = 1, ROLE_OUTPUT = 2, ROLE_INOUT = 3, ROLE_SCRATCH = 4 } buffer_role;
+
+struct lks_buffer {
+    char name[MAX_NAME];
+    buffer_role role;
+    lks_type type;
+    lks_shape shape;
+    value_range range;
+    lks_generator_fn *generator;
+    bool optional, special, unread, pitched, partly_written, has_tolerance;
+    int pitch_axis;
+    double absolute, relative;
+    /* For the callback that is running: */
+    void *data;
+    int64_t pitch;
+};
+
+/* The input files that the user gave. */
+typedef struct {
+    int count;
+    char names[MAX_BUFFERS][MAX_NAME];
+    array arrays[MAX_BUFFERS];
+} given_files;
+
+struct lks_problem {
+    const lks_case *of;
+    const lks_variant *variant; /* the one being judged; NULL while planning */
+    const given_files *given;
+    double values[MAX_PARAMETERS], tuning[MAX_TUNINGS];
+    lks_buffer buffers[MAX_BUFFERS];
+    int buffer_count;
+    double flops, bytes, oracle_cost;
+    char rate_name[MAX_NAME];
+    double rate;
+    int split_size; /* a parameter, when split_step is not 0 */
+    int64_t split_step;
+    void *stream, *state;
+    lks_status reason; /* from lks_skip, lks_fail or lks_forward */
+};
+
+#define EACH_PARAMETER(i, c) for (int i = 0; (i) < (c)->parameter_count; (i)++) /* NOLINT */
+#define EACH_BUFFER(i, p) for (int i = 0; (i) < (p)->buffer_count; (i)++)       /* NOLINT */
+
+/* ---- registry.c ---- */
+
+/* Called with a plug-in's mistake in using lockstep.h. It must not return. */
+extern void (*on_misuse)(const char *message);
+PRINTF_LIKE(1) _Noreturn void misuse(const char *format, ...);
+void copy_name(char *to, const char *name, const char *what);
+
+lks_case *find_case(const lks_registry *registry, const char *name);
+int find_parameter(const lks_case *c, const char *name);
+/* A misuse if the name is taken, in the case or among the variant's tuning parameters. */
+void check_new_parameter(const lks_case *c, const lks_variant *v, const char *name);
+double parameter_default(const lks_case *c, int index);
+void registry_free(lks_registry *registry);
+
+/* ---- variant.c ---- */
+
+lks_variant *find_variant(const lks_case *c, const char *name);
+int find_tuning(const lks_variant *v, const char *name);
+bool is_reference(const lks_variant *v);
+/* Was it added by another plug-in than its case? */
+bool is_guest(const lks_variant *v);
+int64_t required_multiple(const lks_variant *v, int index);
+/* Of an option. */
+bool takes_default_only(const lks_variant *v, int index);
+bool variant_takes(const lks_variant *v, int index, double value);
+/* LKS_ERROR_UNAVAILABLE, with the reason, unless it takes all of the problem's values. */
+lks_status variant_check_problem(const lks_variant *v, const lks_problem *p);
+lks_type stored_type(const lks_variant *v, const lks_buffer *b);
+/* The lower precision or other model that it declares, or NULL. */
+const char *declared_precision(const lks_variant *v);
+double declared_roundoff(const lks_variant *v);
+
+/* ---- problem.c ---- */
+
+void problem_init(lks_problem *p, const lks_case *c, const given_files *given);
+/* The default of a parameter that follows a size, at this problem's value of that size. */
+double followed_value(const lks_problem *p, int index);
+/* Calls the case's describe. Parameters that make no problem, or overflow, are bad input. */
+lks_status problem_describe(lks_problem *p);
+int find_buffer(const lks_problem *p, const char *name);
+const array *given_array(const given_files *given, const char *name);
+int64_t problem_elements(const lks_problem *p);
+
+/* ---- callback.c ---- */
+
+/* Told of each lks_note and lks_stage. Either may be NULL. */
+extern void (*on_note)(const char *text);
+extern void (*on_stage)(const char *name);
+
+/* A callback's return value as a status, with the reason that it gave. */
+lks_status callback_status(lks_problem *p, int returned, const char *who);
+
+/* Calls the set-up, run or tear-down of the problem's variant, and reads its launch errors. */
+lks_status call_variant(lks_problem *p, lks_run_fn *callback);
+
+static inline bool is_read(const lks_buffer *b)
+{
+    return b->role & ROLE_INPUT;
+}
+
+static inline bool is_written(const lks_buffer *b)
+{
+    return b->role & ROLE_OUTPUT;
+}
+
+/* Does it hold data when a call starts? */
+static inline bool is_loaded(const lks_buffer *b)
+{
+    return is_read(b) || b->partly_written;
+}
+
+/* ---- values.c ---- */
+
+/* "a,b,c", "lo..hi" (doubling, and ending on hi) or "lo..hi:step". Appends to the list. */
+lks_status parse_values(const parameter *of, const char *text, value_list *list);
+void values_add(value_list *list, double value);
+bool values_have(const value_list *list, double value);
+text_list split_text(const char *text, const char *separators);
+void texts_add(text_list *list, const char *text);
+void texts_free(text_list *list);
+char *parameter_value_text(const parameter *of, double value);
+
+#endif

@@ -1,0 +1,171 @@
+#include "compare/worker/timing/measure.h"
+
+#include "common/activity.h"
+#include "common/samples.h"
+#include "common/system.h"
+#include "compare/worker/timing/usage.h"
+
+#include <math.h>
+
+static const double warm_up_seconds = 0.02, budget_seconds = 0.25;
+
+typedef struct {
+    variant_buffers *buffers;
+    bool warm_cache;
+    device_stopwatch stopwatch;
+    device_reading reading;
+} bench;
+
+void prepare_call(variant_buffers *vb, bool warm_cache)
+{
+    device_region regions[MAX_BUFFERS];
+    buffers_restore(vb);
+    EACH_BUFFER (i, &vb->problem)
+        regions[i] = (device_region){vb->slots[i].data, buffers_span(&vb->slots[i])};
+    if (!warm_cache)
+        vb->device->evict(regions, vb->problem.buffer_count);
+}
+
+static lks_status time_on_device(bench *b, double *seconds)
+{
+    const device *d = b->buffers->device;
+    prepare_call(b->buffers, b->warm_cache);
+    d->start_clock(b->stopwatch);
+    lks_status launched = buffers_launch(b->buffers), stopped = d->stop_clock(&b->reading);
+    b->buffers->faulted = b->buffers->faulted || stopped.code;
+    *seconds = b->reading.seconds;
+    return launched.code ? launched : stopped;
+}
+
+static lks_status time_on_the_wall(bench *b, double *seconds)
+{
+    prepare_call(b->buffers, b->warm_cache);
+    TRY(buffers_wait(b->buffers));
+    double start = clock_seconds();
+    TRY(buffers_call(b->buffers));
+    *seconds = clock_seconds() - start;
+    return success();
+}
+
+static lks_status collect(bench *b, lks_status (*take)(bench *, double *), samples *s)
+{
+    s->count = 0;
+    for (double start = clock_seconds(); !samples_enough(s, clock_seconds() - start, budget_seconds);)
+        TRY(take(b, &s->at[s->count++]));
+    return success();
+}
+
+/* A variant that synchronises, or fills the queue, can't finish queueing behind a closed gate. One trial
+ * under a gate on every stream shows that, and whether the per-thread default stream needs covering. */
+static lks_status choose_stopwatch(bench *b, double wall_seconds)
+{
+    double seconds = 0;
+    b->stopwatch = (device_stopwatch){.gate_seconds = 0.05 + 2 * wall_seconds, .every_stream = true};
+    TRY(time_on_device(b, &seconds));
+    if (!b->reading.gate_held) /* once more, in case this process was merely held up */
+        TRY(time_on_device(b, &seconds));
+    if (b->reading.gate_held)
+        b->stopwatch.every_stream = b->reading.per_thread_stream;
+    else
+        b->stopwatch.gate_seconds = 0;
+    return success();
+}
+
+/* With no flush between the calls, all that the host does here is the variant's work. */
+static lks_status warm_up(variant_buffers *vb, json_t *record)
+{
+    host_usage usage = usage_begin();
+    lks_status status = success();
+    int64_t calls = 0;
+    for (double start = clock_seconds(); !status.code && clock_seconds() - start < warm_up_seconds; calls++) {
+        buffers_restore(vb);
+        status = buffers_call(vb);
+    }
+    put(record, "host", usage_end(&usage, calls));
+    if (vb->device->queued)
+        json_object_del(record, "host");
+    return status;
+}
+
+static lks_status time_overrun(bench *b, double *seconds)
+{
+    buffers_restore(b->buffers);
+    TRY(buffers_wait(b->buffers));
+    b->buffers->device->start_clock((device_stopwatch){.every_stream = b->stopwatch.every_stream});
+    TRY(buffers_launch(b->buffers));
+    TRY(b->buffers->device->stop_clock(&b->reading));
+    *seconds = b->reading.overrun_seconds;
+    return success();
+}
+
+/* The wall clock waits for the whole device and the events do not, but launching also parts the two. So where
+ * they disagree, see how long the device stays busy after the last event. */
+static lks_status look_for_escape(bench *b, double seconds, double wall_seconds, json_t *record)
+{
+    double least = fmax(10e-6, 0.05 * seconds), overrun = wall_seconds - seconds;
+    for (int i = 0; i < 3 && overrun > least; i++)
+        TRY(time_overrun(b, &overrun));
+    if (overrun > least)
+        put(record, "escaped_seconds", json_figure(overrun));
+    return success();
+}
+
+static void note_clocks(json_t *record)
+{
+    gpu_clocks c;
+    if (read_gpu_clocks(&c))
+        put(record, "clocks",
+            json_pack("{si si si si ss*}", "sm_mhz", c.sm_mhz, "most_sm_mhz", c.most_sm_mhz, "memory_mhz",
+                      c.memory_mhz, "celsius", c.celsius, "throttled", c.throttled));
+}
+
+/* The type whose ceiling applies: what the variant declares, or else the widest real that it stores. */
+static const char *arithmetic_of(const variant_buffers *vb)
+{
+    const lks_variant *v = vb->problem.variant;
+    if (declared_precision(v) && !*v->model)
+        return declared_precision(v);
+    int widest = 0;
+    EACH_BUFFER (i, &vb->problem) {
+        const dtype *type = dtype_of(vb->slots[i].type);
+        widest = type->real ? GREATER(widest, (int)(type->size / type->lanes)) : widest;
+    }
+    return widest == 8 ? "f64" : widest == 2 ? "f16" : "f32";
+}
+
+lks_status measure(variant_buffers *vb, bool warm_cache, json_t *record)
+{
+    bench b = {.buffers = vb, .warm_cache = warm_cache};
+    samples wall = {0}, own = {0};
+    TRY(buffers_keep(vb));
+    TRY(warm_up(vb, record));
+    TRY(collect(&b, time_on_the_wall, &wall));
+    own = wall;
+    if (vb->device->queued) {
+        TRY(choose_stopwatch(&b, samples_median(&wall)));
+        TRY(collect(&b, time_on_device, &own));
+        note_clocks(record);
+        TRY(look_for_escape(&b, samples_median(&own), samples_median(&wall), record));
+    }
+    put(record, "seconds", json_measure(samples_median(&own)));
+    put(record, "timing",
+        json_string(!vb->device->queued            ? "host"
+                    : b.stopwatch.gate_seconds > 0 ? "gated"
+                                                   : "ungated"));
+    put(record, "wall_seconds", json_measure(samples_median(&wall)));
+    put(record, "uncertainty", json_measure(samples_uncertainty(&own)));
+    put(record, "cache", json_string(warm_cache ? "warm" : "cold"));
+    put(record, "first_call_seconds", json_measure(vb->first_call_seconds));
+    put(record, "setup_seconds", json_measure(vb->setup_seconds));
+    put(record, "flops", json_figure(vb->problem.flops));
+    put(record, "bytes", json_figure(vb->problem.bytes));
+    put(record, "arithmetic", json_string(arithmetic_of(vb)));
+    if (vb->problem.rate > 0)
+        put(object_at(record, "rates"), vb->problem.rate_name,
+            json_measure(vb->problem.rate / samples_median(&own)));
+    if (vb->device->queued)
+        TRY(measure_transfers(vb, record));
+    for (int i = 0; i < own.count; i++)
+        push(list_at(record, "samples"), json_measure(own.at[i]));
+    return success();
+}

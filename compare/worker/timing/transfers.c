@@ -1,0 +1,115 @@
+/* The whole trip from host memory and back, on the host's clock. */
+#include "compare/worker/timing/measure.h"
+
+#include "common/samples.h"
+#include "common/system.h"
+
+#include <string.h>
+
+static const double budget_seconds = 0.1;
+
+enum { UPLOAD, COMPUTE, DOWNLOAD, TOTAL, PHASES };
+
+typedef struct {
+    const device *owner; /* pinned by the rig's device, or pageable from the host */
+    void *in[MAX_BUFFERS], *out[MAX_BUFFERS];
+} staging;
+
+typedef struct {
+    bool after_upload, after_compute;
+} waits;
+
+static lks_status stage(const variant_buffers *vb, staging *s)
+{
+    EACH_BUFFER (i, &vb->problem) {
+        const lks_buffer *b = &vb->problem.buffers[i];
+        size_t bytes = vb->slots[i].width * vb->slots[i].rows;
+        if (is_read(b) && !b->unread) {
+            TRY(s->owner->pin(bytes, &s->in[i]));
+            memcpy(s->in[i], vb->slots[i].source, bytes);
+        }
+        if (is_written(b)) {
+            TRY(s->owner->pin(bytes, &s->out[i]));
+            memset(s->out[i], 0, bytes); /* or the first download would pay for the page faults */
+        }
+    }
+    return success();
+}
+
+static void unstage(const staging *s)
+{
+    for (int i = 0; i < MAX_BUFFERS; i++) {
+        if (s->in[i])
+            s->owner->unpin(s->in[i]);
+        if (s->out[i])
+            s->owner->unpin(s->out[i]);
+    }
+}
+
+static lks_status round_trip(variant_buffers *vb, const staging *s, waits wait, double *marks)
+{
+    marks[UPLOAD] = clock_seconds();
+    EACH_BUFFER (i, &vb->problem)
+        if (s->in[i])
+            vb->device->copy(buffers_upload(&vb->slots[i], s->in[i]));
+    if (wait.after_upload)
+        TRY(buffers_wait(vb));
+    else
+        vb->device->fork();
+    marks[COMPUTE] = clock_seconds();
+    TRY(wait.after_compute ? buffers_call(vb) : buffers_launch(vb));
+    marks[DOWNLOAD] = clock_seconds();
+    if (!wait.after_compute)
+        vb->device->join();
+    EACH_BUFFER (i, &vb->problem)
+        if (s->out[i])
+            vb->device->copy(buffers_download(&vb->slots[i], s->out[i]));
+    TRY(buffers_wait(vb));
+    marks[TOTAL] = clock_seconds();
+    return success();
+}
+
+/* Stores the median of each phase that has a name. */
+static lks_status time_trips(variant_buffers *vb, const staging *s, waits wait,
+                             const char *const names[PHASES], json_t *into)
+{
+    samples phases[PHASES] = {0};
+    for (double start = clock_seconds();
+         !samples_enough(&phases[TOTAL], clock_seconds() - start, budget_seconds);) {
+        double marks[PHASES] = {0};
+        TRY(round_trip(vb, s, wait, marks));
+        for (int i = 0; i < PHASES; i++)
+            phases[i].at[phases[i].count++] =
+                i == TOTAL ? marks[TOTAL] - marks[UPLOAD] : marks[i + 1] - marks[i];
+    }
+    for (int i = 0; i < PHASES; i++)
+        if (names[i])
+            put(into, names[i], json_measure(samples_median(&phases[i])));
+    return success();
+}
+
+static lks_status time_from(variant_buffers *vb, staging *s, json_t *record)
+{
+    static const char *const apart[PHASES] = {"upload_seconds", "compute_seconds", "download_seconds", NULL};
+    static const char *const together[PHASES] = {[TOTAL] = "end_to_end_seconds"};
+    static const char *const naive[PHASES] = {NULL, "compute_seconds", "download_seconds", NULL};
+    bool pinned = s->owner == vb->device;
+    json_t *into = pinned ? record : object_at(record, "pageable");
+    TRY(stage(vb, s));
+    TRY(time_trips(vb, s, (waits){true, true}, apart, into));
+    TRY(time_trips(vb, s, (waits){false, false}, together, into));
+    return pinned ? success()
+                  : time_trips(vb, s, (waits){true, false}, naive, object_at(record, "naive_timer"));
+}
+
+lks_status measure_transfers(variant_buffers *vb, json_t *record)
+{
+    const device *owners[] = {vb->device, host_device()};
+    for (size_t i = 0; i < COUNT_OF(owners); i++) {
+        staging s = {.owner = owners[i]};
+        lks_status status = time_from(vb, &s, record);
+        unstage(&s);
+        TRY(status);
+    }
+    return success();
+}

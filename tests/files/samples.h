@@ -1,0 +1,23 @@
+/* What the tests of files share. Arrays and paths last until the test ends. */
+#ifndef TESTS_FILES_SAMPLES_H
+#define TESTS_FILES_SAMPLES_H
+
+#include "compare/files/files.h"
+#include "tests/support/support.h"
+
+/* Random bits, NaNs and all. */
+array random_array(lks_type type, lks_shape shape, uint64_t seed);
+array loaded(const char *path);
+const char *write_bytes(const char *name, const void *bytes, size_t length);
+/* A file's bytes, as [length] u8. */
+array bytes_of(const char *path);
+
+void assert_same(const array *expected, const array *actual, const char *what);
+/* Reads it whole, and in parts of one, two and three steps. */
+void assert_reads_as(const char *path, const array *expected);
+void assert_refused(const char *path, const char *words);
+
+/* Skips the test in a build without that format's library. */
+void need_format(const char *extension);
+
+#endif
