@@ -75,8 +75,9 @@ lks_status lks_resize_cuda_run(lks_resize_cuda *plan, const void *src, int64_t s
                            int(o.height),
                            o.channels};
     void *arguments[] = {&images, &plan->grid};
-    return cuda_status(cudaLaunchKernel(plan->kernel, grid_shape(plan), RESIZE_THREADS, arguments,
-                                        plan->shared_bytes, static_cast<cudaStream_t>(stream)),
+    return cuda_status(cudaLaunchKernel(reinterpret_cast<const void *>(plan->kernel), grid_shape(plan),
+                                        RESIZE_THREADS, arguments, plan->shared_bytes,
+                                        static_cast<cudaStream_t>(stream)),
                        "launching the resize");
 }
 

@@ -300,8 +300,9 @@ class ResidentSart : public Method
                    static_cast<float>(options.relax)};
         CUDA_TRY(cudaMemsetAsync(job.shares, 0, share_bytes(), stream), "launching SART");
         void *arguments[] = {&scan, &tiling, &job};
-        return cuda_status(cudaLaunchCooperativeKernel(sart_tiles, dim3(tiling.tiles(), slices),
-                                                       dim3(THREADS), arguments, tiling.bytes(), stream),
+        return cuda_status(cudaLaunchCooperativeKernel(reinterpret_cast<const void *>(sart_tiles),
+                                                       dim3(tiling.tiles(), slices), dim3(THREADS), arguments,
+                                                       tiling.bytes(), stream),
                            "launching SART");
     }
 };

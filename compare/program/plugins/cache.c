@@ -1,6 +1,6 @@
 /* Compiled plug-ins. ENTRY.inputs lists the files that the last build read, and a library is named for their
  * contents, so it never changes under a running worker, and several programs can share the cache. */
-#include "compare/program/plugins/compile.h"
+#include "compare/program/plugins/cache.h"
 
 #include "common/output_file.h"
 #include "common/random.h"
@@ -106,7 +106,7 @@ double file_clock(void)
     return seconds_of(now);
 }
 
-lks_status cache_store(const char *entry, const char *built, const json_t *inputs, double began,
+lks_status cache_store(const char *entry, const char *built, const text_list *inputs, double began,
                        char **library)
 {
     output_file list;
@@ -115,8 +115,8 @@ lks_status cache_store(const char *entry, const char *built, const json_t *input
     free(path);
     TRY(status);
     uint64_t hash = 0;
-    for (size_t i = 0; i < json_array_size(inputs); i++) {
-        const char *input = json_string_value(json_array_get(inputs, i));
+    for (int i = 0; i < inputs->count; i++) {
+        const char *input = inputs->at[i];
         struct stat facts;
         fwrite(input, 1, strlen(input) + 1, list.stream);
         hash = hash_file(hash, input);
@@ -130,7 +130,7 @@ lks_status cache_store(const char *entry, const char *built, const json_t *input
     return output_close(&list, rename(built, *library) == 0 ? success() : file_failure("write", *library));
 }
 
-void read_dependencies(const char *path, const char *folder, json_t *inputs)
+void read_dependencies(const char *path, const char *folder, text_list *inputs)
 {
     FILE *file = fopen(path, "re");
     char *word = NULL;
@@ -146,7 +146,7 @@ void read_dependencies(const char *path, const char *folder, json_t *inputs)
         } else if (word) {
             char *full = *word == '/' ? text_of("%s", word) : text_of("%s/%s", folder, word);
             if (past_target)
-                push(inputs, json_string_nocheck(full));
+                texts_add(inputs, full);
             past_target = past_target || text_ends_with(word, ":");
             free(full);
             free(word);

@@ -3,6 +3,8 @@
 #include "common/output_file.h"
 #include "common/process.h"
 #include "common/system.h"
+#include "compare/program/plugins/cache.h"
+#include "compare/program/plugins/recipe.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,12 +18,11 @@ typedef struct {
     char *compilers[LANGUAGES];
     bool used[LANGUAGES];
     char *headers, *toolkit, *architecture, *folder; /* the last holds this build's own files */
-    json_t *objects, *inputs;
+    text_list objects, inputs;
 } build;
 
-static language language_of(const json_t *source)
+static language language_of(const char *path)
 {
-    const char *path = json_string_value(source);
     return text_ends_with(path, ".cu")  ? LANGUAGE_CUDA
            : text_ends_with(path, ".c") ? LANGUAGE_C
                                         : LANGUAGE_CXX;
@@ -36,35 +37,18 @@ bool is_plugin_name(const char *word)
     return false;
 }
 
-PRINTF_LIKE(2) static void add(json_t *words, const char *format, ...)
+static void add_each(text_list *words, const char *text)
 {
-    char *word = NULL;
-    va_list arguments;
-    va_start(arguments, format);
-    word = vasprintf(&word, format, arguments) < 0 ? NULL : word;
-    va_end(arguments);
-    push(words, json_string_nocheck(must_have(word)));
-    free(word);
+    text_list each = split_text(text, " ");
+    texts_extend(words, &each);
+    texts_free(&each);
 }
 
-static void add_each(json_t *words, const char *text)
+/* Frees the list. */
+static bool run_words(text_list *words, const char *folder)
 {
-    for (const char *at = text; *at; at += *at == ' ') {
-        int length = (int)strcspn(at, " ");
-        add(words, "%.*s", length, at);
-        at += length;
-    }
-}
-
-/* Takes the list's reference. */
-static bool run_words(json_t *words, const char *folder)
-{
-    const char **list = zeroed(json_array_size(words) + 1, sizeof *list);
-    for (size_t i = 0; i < json_array_size(words); i++)
-        list[i] = json_string_value(json_array_get(words, i));
-    int status = run_program(list, folder, NULL);
-    free(list);
-    json_decref(words);
+    int status = run_program((const char *const *)words->at, folder, NULL);
+    texts_free(words);
     return status == 0;
 }
 
@@ -77,12 +61,12 @@ static char *find_compiler(language which)
                                                                : find_on_path("/usr/local/cuda/bin/nvcc");
 }
 
-static lks_status find_tools(build *b, const json_t *machine, const char *path)
+static lks_status find_tools(build *b, const compile_target *target, const char *path)
 {
     static const char *const names[] = {"a C compiler (cc, or set CC)", "a C++ compiler (c++, or set CXX)",
                                         "nvcc (put it on PATH, or set NVCC)"};
-    for (size_t i = 0; i < json_array_size(b->recipe.sources); i++)
-        b->used[language_of(json_array_get(b->recipe.sources, i))] = true;
+    for (int i = 0; i < b->recipe.sources.count; i++)
+        b->used[language_of(b->recipe.sources.at[i])] = true;
     b->used[LANGUAGE_CXX] |= b->used[LANGUAGE_CUDA];
     for (int which = LANGUAGES - 1; which >= 0; which--)
         if (!(b->compilers[which] = find_compiler(which)) && b->used[which])
@@ -90,8 +74,7 @@ static lks_status find_tools(build *b, const json_t *machine, const char *path)
     char *nvcc = b->compilers[LANGUAGE_CUDA] ? realpath(b->compilers[LANGUAGE_CUDA], NULL) : NULL;
     b->toolkit = nvcc ? text_of("%.*s/..", (int)(strrchr(nvcc, '/') - nvcc), nvcc) : NULL;
     free(nvcc);
-    const char *capability = get_text(json_object_get(machine, "gpu"), "capability"),
-               *dot = strchr(capability, '.');
+    const char *capability = target->capability ? target->capability : "", *dot = strchr(capability, '.');
     b->architecture = dot ? text_of("-arch=sm_%.*s%s", (int)(dot - capability), capability, dot + 1)
                           : text_of("-arch=sm_80");
     b->headers = find_beside_program("include/lockstep.h");
@@ -102,10 +85,10 @@ static lks_status find_tools(build *b, const json_t *machine, const char *path)
     return success();
 }
 
-static bool names_architecture(const json_t *flags)
+static bool names_architecture(const text_list *flags)
 {
-    for (size_t i = 0; i < json_array_size(flags); i++) {
-        const char *flag = json_string_value(json_array_get(flags, i));
+    for (int i = 0; i < flags->count; i++) {
+        const char *flag = flags->at[i];
         if (strstr(flag, "-arch") == flag || strstr(flag, "--gpu-arch") == flag ||
             strstr(flag, "arch=compute_"))
             return true;
@@ -113,40 +96,41 @@ static bool names_architecture(const json_t *flags)
     return false;
 }
 
-static bool compile_source(build *b, size_t index)
+static bool compile_source(build *b, int index)
 {
-    json_t *source = json_array_get(b->recipe.sources, index), *words = json_array();
+    const char *source = b->recipe.sources.at[index];
+    text_list words = {0};
     language own = language_of(source);
-    char *object = text_of("%s/%zu.o", b->folder, index), *rule = text_of("%s/%zu.d", b->folder, index);
-    add(words, "%s", b->compilers[own]);
+    char *object = text_of("%s/%d.o", b->folder, index), *rule = text_of("%s/%d.d", b->folder, index);
+    texts_add(&words, b->compilers[own]);
     if (own == LANGUAGE_CUDA) {
-        add_each(words, "-O3 -lineinfo -Xcompiler=-fPIC,-fopenmp,-march=native");
-        if (!names_architecture(b->recipe.own_flags))
-            add(words, "%s", b->architecture);
+        add_each(&words, "-O3 -lineinfo -Xcompiler=-fPIC,-fopenmp,-march=native");
+        if (!names_architecture(&b->recipe.own_flags))
+            texts_add(&words, b->architecture);
     } else {
-        add_each(words, own == LANGUAGE_C
-                            ? "-Werror=implicit-function-declaration -O3 -g1 -fPIC -fopenmp -march=native"
-                            : "-O3 -g1 -fPIC -fopenmp -march=native");
-        add_each(words, "-fno-semantic-interposition");
+        add_each(&words, own == LANGUAGE_C
+                             ? "-Werror=implicit-function-declaration -O3 -g1 -fPIC -fopenmp -march=native"
+                             : "-O3 -g1 -fPIC -fopenmp -march=native");
+        add_each(&words, "-fno-semantic-interposition");
         if (b->toolkit)
-            add(words, "-idirafter%s/include", b->toolkit);
+            texts_addf(&words, "-idirafter%s/include", b->toolkit);
     }
-    add(words, "-I%s", b->headers);
+    texts_addf(&words, "-I%s", b->headers);
     if (index) /* several of them may have a main */
-        add(words, "-Dmain=lks_unused_main_%zu", index);
-    json_array_extend(words, b->recipe.shared_flags);
-    if ((own == LANGUAGE_CUDA) == (language_of(json_array_get(b->recipe.sources, 0)) == LANGUAGE_CUDA))
-        json_array_extend(words, b->recipe.own_flags);
-    add_each(words, "-MMD -MT target -MF");
-    add(words, "%s", rule);
-    add_each(words, own == LANGUAGE_CUDA ? "-x cu -c" : own == LANGUAGE_C ? "-x c -c" : "-c");
-    json_array_append(words, source);
-    add(words, "-o");
-    add(words, "%s", object);
-    bool compiled = run_words(words, b->recipe.folder);
-    json_array_append(b->inputs, source);
-    read_dependencies(rule, b->recipe.folder, b->inputs);
-    add(b->objects, "%s", object);
+        texts_addf(&words, "-Dmain=lks_unused_main_%d", index);
+    texts_extend(&words, &b->recipe.shared_flags);
+    if ((own == LANGUAGE_CUDA) == (language_of(b->recipe.sources.at[0]) == LANGUAGE_CUDA))
+        texts_extend(&words, &b->recipe.own_flags);
+    add_each(&words, "-MMD -MT target -MF");
+    texts_add(&words, rule);
+    add_each(&words, own == LANGUAGE_CUDA ? "-x cu -c" : own == LANGUAGE_C ? "-x c -c" : "-c");
+    texts_add(&words, source);
+    texts_addf(&words, "-o");
+    texts_add(&words, object);
+    bool compiled = run_words(&words, b->recipe.folder);
+    texts_add(&b->inputs, source);
+    read_dependencies(rule, b->recipe.folder, &b->inputs);
+    texts_add(&b->objects, object);
     free(object);
     free(rule);
     return compiled;
@@ -155,33 +139,33 @@ static bool compile_source(build *b, size_t index)
 /* -Bsymbolic keeps a plug-in's own `step` or `saxpy_` from being taken for the C library's or OpenBLAS's. */
 static bool link_library(build *b, const char *library)
 {
-    json_t *words = json_array();
-    add(words, "%s", b->compilers[b->used[LANGUAGE_CXX] ? LANGUAGE_CXX : LANGUAGE_C]);
-    add_each(words, "-shared -fopenmp -Wl,-Bsymbolic -o");
-    add(words, "%s", library);
-    json_array_extend(words, b->objects);
-    json_array_extend(words, b->recipe.objects);
-    json_array_extend(b->inputs, b->recipe.objects);
-    json_array_extend(words, b->recipe.link_flags);
-    add_each(words, "-Wl,--as-needed -lm");
+    text_list words = {0};
+    texts_add(&words, b->compilers[b->used[LANGUAGE_CXX] ? LANGUAGE_CXX : LANGUAGE_C]);
+    add_each(&words, "-shared -fopenmp -Wl,-Bsymbolic -o");
+    texts_add(&words, library);
+    texts_extend(&words, &b->objects);
+    texts_extend(&words, &b->recipe.objects);
+    texts_extend(&b->inputs, &b->recipe.objects);
+    texts_extend(&words, &b->recipe.link_flags);
+    add_each(&words, "-Wl,--as-needed -lm");
     char *libraries = b->toolkit ? text_of("%s/lib64", b->toolkit) : NULL;
     if (libraries && (b->used[LANGUAGE_CUDA] || access(libraries, F_OK) == 0)) {
-        add(words, "-L%s", libraries);
-        add(words, "-Wl,-rpath,%s", libraries);
-        add_each(words, "-lcublas -lcublasLt -lcufft -lcudart_static -ldl -lrt -lpthread");
+        texts_addf(&words, "-L%s", libraries);
+        texts_addf(&words, "-Wl,-rpath,%s", libraries);
+        add_each(&words, "-lcublas -lcublasLt -lcufft -lcudart_static -ldl -lrt -lpthread");
     }
     free(libraries);
-    return run_words(words, b->recipe.folder);
+    return run_words(&words, b->recipe.folder);
 }
 
 /* nvcc hands its words to a shell in double quotes, where these would be expanded. */
 static lks_status check_nvcc_words(const build *b)
 {
-    const json_t *lists[] = {b->recipe.sources, b->recipe.shared_flags, b->recipe.own_flags};
+    const text_list *lists[] = {&b->recipe.sources, &b->recipe.shared_flags, &b->recipe.own_flags};
     const char *unsafe = strpbrk(b->folder, "`$\"\\\n") ? b->folder : NULL;
     for (size_t list = 0; list < COUNT_OF(lists); list++)
-        for (size_t i = 0; i < json_array_size(lists[list]); i++) {
-            const char *word = json_string_value(json_array_get(lists[list], i));
+        for (int i = 0; i < lists[list]->count; i++) {
+            const char *word = lists[list]->at[i];
             unsafe = strpbrk(word, list ? "`$" : "`$\"\\\n") ? word : unsafe;
         }
     return unsafe && b->used[LANGUAGE_CUDA]
@@ -198,10 +182,10 @@ static lks_status make_library(build *b, const char *path, const char *entry, ch
         return file_failure("make the folder", b->folder);
     char *built = text_of("%s/plugin.so", b->folder);
     bool compiled = true;
-    for (size_t i = 0; compiled && i < json_array_size(b->recipe.sources); i++)
+    for (int i = 0; compiled && i < b->recipe.sources.count; i++)
         compiled = compile_source(b, i);
     lks_status status = compiled && link_library(b, built)
-                            ? cache_store(entry, built, b->inputs, began, library)
+                            ? cache_store(entry, built, &b->inputs, began, library)
                             : bad_input("%.400s does not compile", path);
     run_program((const char *[]){"rm", "-rf", "--", b->folder, NULL}, NULL, NULL);
     free(built);
@@ -209,11 +193,10 @@ static lks_status make_library(build *b, const char *path, const char *entry, ch
 }
 
 /* All that decides the code, but for the files that are read. */
-static char *key_of(const build *b, const json_t *machine)
+static char *key_of(const build *b, const compile_target *target)
 {
-    char *key =
-        text_of(LKS_VERSION "\n%s\n%s\n%s\n%s", json_string_value(json_array_get(b->recipe.sources, 0)),
-                b->headers, b->architecture, get_text(json_object_get(machine, "cpu"), "name"));
+    char *key = text_of(LKS_VERSION "\n%s\n%s\n%s\n%s", b->recipe.sources.at[0], b->headers, b->architecture,
+                        target->cpu ? target->cpu : "");
     for (int which = 0; which < LANGUAGES; which++) {
         struct stat facts;
         if (b->used[which] && stat(b->compilers[which], &facts) == 0)
@@ -222,11 +205,11 @@ static char *key_of(const build *b, const json_t *machine)
     return key;
 }
 
-static lks_status find_or_make(build *b, const char *path, const json_t *machine, char **library)
+static lks_status find_or_make(build *b, const char *path, const compile_target *target, char **library)
 {
     TRY(read_recipe(path, &b->recipe));
-    TRY(find_tools(b, machine, path));
-    char *key = key_of(b, machine), *entry = NULL;
+    TRY(find_tools(b, target, path));
+    char *key = key_of(b, target), *entry = NULL;
     lks_status status = cache_entry(key, &entry);
     int lock = status.code ? -1 : cache_lock(entry);
     if (!status.code && !(*library = cache_find(entry)))
@@ -238,13 +221,13 @@ static lks_status find_or_make(build *b, const char *path, const json_t *machine
     return status;
 }
 
-lks_status compile_plugin(const char *path, const json_t *machine, char **library)
+lks_status compile_plugin(const char *path, const compile_target *target, char **library)
 {
     *library = NULL;
     if (text_ends_with(path, ".so"))
         return (*library = realpath(path, NULL)) ? success() : file_failure("read", path);
-    build b = {.objects = json_array(), .inputs = json_array()};
-    lks_status status = find_or_make(&b, path, machine, library);
+    build b = {0};
+    lks_status status = find_or_make(&b, path, target, library);
     for (int which = 0; which < LANGUAGES; which++)
         free(b.compilers[which]);
     recipe_free(&b.recipe);
@@ -252,7 +235,7 @@ lks_status compile_plugin(const char *path, const json_t *machine, char **librar
     free(b.toolkit);
     free(b.architecture);
     free(b.folder);
-    json_decref(b.objects);
-    json_decref(b.inputs);
+    texts_free(&b.objects);
+    texts_free(&b.inputs);
     return status;
 }

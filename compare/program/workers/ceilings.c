@@ -1,7 +1,7 @@
 #include "compare/program/workers/ceilings.h"
 
 #include "common/output_file.h"
-#include "compare/program/plugins/compile.h"
+#include "compare/program/plugins/cache.h"
 
 #include <stdlib.h>
 

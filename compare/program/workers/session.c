@@ -115,7 +115,9 @@ void session_retire_worker(session *s)
 static lks_status add_plugin(session *s, const char *path)
 {
     char *library = NULL;
-    lks_status status = compile_plugin(path, s->machine, &library);
+    compile_target machine = {get_text(json_object_get(s->machine, "cpu"), "name"),
+                              get_text(json_object_get(s->machine, "gpu"), "capability")};
+    lks_status status = compile_plugin(path, &machine, &library);
     json_t *request =
         json_pack("{ss so so so}", "request", "load", "path", json_bytes(library ? library : ""), "name",
                   json_text("%s", path), "word", json_bytes(path));

@@ -2,6 +2,7 @@
 #ifndef COMPARE_WORKER_MODEL_MODEL_H
 #define COMPARE_WORKER_MODEL_MODEL_H
 
+#include "common/lists.h"
 #include "fixtures/patterns.h"
 
 #include <lockstep.h>
@@ -13,11 +14,6 @@ typedef struct {
     int count;
     double *at;
 } value_list;
-
-typedef struct {
-    int count;
-    char **at;
-} text_list;
 
 typedef enum { PARAMETER_SIZE, PARAMETER_INT, PARAMETER_REAL, PARAMETER_CHOICE } parameter_kind;
 
@@ -215,9 +211,6 @@ static inline bool is_loaded(const lks_buffer *b)
 lks_status parse_values(const parameter *of, const char *text, value_list *list);
 void values_add(value_list *list, double value);
 bool values_have(const value_list *list, double value);
-text_list split_text(const char *text, const char *separators);
-void texts_add(text_list *list, const char *text);
-void texts_free(text_list *list);
 char *parameter_value_text(const parameter *of, double value);
 
 #endif

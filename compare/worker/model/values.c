@@ -25,30 +25,6 @@ bool values_have(const value_list *list, double value)
     return false;
 }
 
-void texts_add(text_list *list, const char *text)
-{
-    list->at = must_have(realloc(list->at, (list->count + 1) * sizeof *list->at));
-    list->at[list->count++] = text_of("%s", text);
-}
-
-void texts_free(text_list *list)
-{
-    for (int i = 0; i < list->count; i++)
-        free(list->at[i]);
-    free(list->at);
-    *list = (text_list){0};
-}
-
-text_list split_text(const char *text, const char *separators)
-{
-    text_list list = {0};
-    char *copy = text_of("%s", text), *rest = copy;
-    while (rest)
-        texts_add(&list, strsep(&rest, separators));
-    free(copy);
-    return list;
-}
-
 char *parameter_value_text(const parameter *of, double value)
 {
     return text_of("%s",

@@ -1,0 +1,20 @@
+/* The `lockstep-sources:` and `lockstep-flags:` comments of a plug-in. No shell sees them. */
+#ifndef COMPARE_PROGRAM_PLUGINS_RECIPE_H
+#define COMPARE_PROGRAM_PLUGINS_RECIPE_H
+
+#include "common/lists.h"
+
+/* What a plug-in's comments ask for. Sources are absolute, and its own file is first. */
+typedef struct {
+    text_list sources, objects;
+    text_list shared_flags; /* -D, -U and -I, for every compiler */
+    text_list own_flags;    /* for the compiler of the plug-in's own file */
+    text_list link_flags;
+    char *folder;
+} recipe;
+
+/* On failure too, the caller frees it. */
+lks_status read_recipe(const char *path, recipe *r);
+void recipe_free(recipe *r);
+
+#endif
