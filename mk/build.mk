@@ -51,20 +51,26 @@ $(LIBRARIES): mk/exports.map $(call objects_of,common/version.c)
 $(BUILD)/include/%: include/%
 	@mkdir -p $(@D); cp $< $@
 
-# Rewritten only when a flag changes, which then rebuilds everything.
-SETTINGS := $(strip $(CC) $(CFLAGS) $(SANITIZERS) $(if $(NVCC),; nvcc $(NVCCFLAGS) $(subst ',,$(GENCODE))))
+# Each of these files is rewritten only when its text changes, which then rebuilds what depends on it.
+SETTINGS := $(strip $(CC) $(CFLAGS) $(SANITIZERS) $(if $(NVCC),; nvcc $(NVCCFLAGS) $(GENCODE)))
+$(BUILD)/settings.h: TEXT := \#define BUILD_FLAGS "$(subst ",\",$(subst ',,$(SETTINGS)))"
+$(BUILD)/host-flags: TEXT := $(CC) $(HOST_FLAGS) $(CFLAGS) $(SANITIZERS) $(FORMATS_OFF) $(NPP_LIBRARIES)
+$(BUILD)/device-flags: TEXT := $(NVCC) $(DEVICE_FLAGS) $(NVCCFLAGS) $(GENCODE)
 .PHONY: always
-$(BUILD)/settings.h: always
+$(BUILD)/settings.h $(BUILD)/host-flags $(BUILD)/device-flags: always
 	$(if $(strip $(MISSING)),$(error Lockstep needs $(strip $(MISSING)) and pkg-config; run make setup))
-	@mkdir -p $(@D)
-	@printf '#define BUILD_FLAGS "%s"\n/* %s */\n' '$(subst ",\",$(SETTINGS))' '$(WARNINGS) $(FORMATS_OFF) $(NPP_LIBRARIES)' >$@.new
+	@mkdir -p $(@D); printf '%s\n' '$(subst ','\'',$(TEXT))' >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
-$(BUILD)/objects/%.c.o: %.c $(BUILD)/settings.h
-	$(call say,cc,$<); $(CCACHE) $(CC) $(HOST_FLAGS) $(CFLAGS) $(SANITIZERS) -include $(BUILD)/settings.h -fPIC -fvisibility=hidden -MMD -MP -c $< -o $@
+$(BUILD)/objects/%.c.o: %.c $(BUILD)/host-flags
+	$(call say,cc,$<); $(CCACHE) $(CC) $(HOST_FLAGS) $(CFLAGS) $(SANITIZERS) -fPIC -fvisibility=hidden -MMD -MP -c $< -o $@
 
-$(BUILD)/objects/%.cu.o: %.cu $(BUILD)/settings.h
+$(BUILD)/objects/%.cu.o: %.cu $(BUILD)/device-flags
 	$(call say,nvcc,$<); $(CCACHE) $(NVCC) $(DEVICE_FLAGS) $(NVCCFLAGS) $(GENCODE) -MMD -MP -c $< -o $@
+
+REPORTING := $(call objects_of,$(shell grep -l BUILD_FLAGS compare/*/*/*.c))
+$(REPORTING): $(BUILD)/settings.h
+$(REPORTING): HOST_FLAGS += -include $(BUILD)/settings.h
 
 # Code for Hopper alone, which its caller launches only there.
 $(BUILD)/objects/%hopper.cu.o: GENCODE := -gencode arch=compute_90a,code=sm_90a

@@ -45,8 +45,7 @@ OFF := $(if $(NVCC),$(if $(NPP_LIBRARIES),,"the NPP peer (no npp.h; set NPP_HOME
 
 CCACHE ?= $(shell command -v ccache)
 CFLAGS ?= -O3 -g1
-NVCCCACHE ?= $(shell command -v ccache)
-CFLAGS ?= -O3 -lineinfo
+NVCCFLAGS ?= -O3 -lineinfo
 WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
 ifdef SANITIZE
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer

@@ -11,8 +11,8 @@ FUZZED := $(call sources_in,common/*.c compare/records/*.c compare/files/*.c com
 fuzz: $(addprefix $(BUILD)/fuzz/,$(FUZZ))
 	@set -e; for name in $(FUZZ); do ci/fuzz $(BUILD)/fuzz/$$name tests/fuzz/$$name.seeds $(FUZZ_SECONDS); done
 
-$(BUILD)/fuzz/%.c.o: %.c $(BUILD)/settings.h
-	$(call say,cc,$<); $(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link -include $(BUILD)/settings.h -MMD -MP -c $< -o $@
+$(BUILD)/fuzz/%.c.o: %.c $(BUILD)/host-flags
+	$(call say,cc,$<); $(FUZZ_CC) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link -MMD -MP -c $< -o $@
 
 $(BUILD)/fuzz/parsers.a: $(FUZZED:%=$(BUILD)/fuzz/%.o)
 	@rm -f $@; $(AR) qcs $@ $^
