@@ -32,7 +32,7 @@ static const format formats[] = {
      &tiff_codec,
      {".tif", ".tiff"},
      {STARTS("II*\0"), STARTS("II+\0"), STARTS("MM\0*"), STARTS("MM\0+")}},
-    {"JPEG", "libjpeg", &jpeg_codec, {NULL}, {STARTS("\xFF\xD8\xFF")}},
+    {"JPEG", "libjpeg", &jpeg_codec, {".jpg", ".jpeg"}, {STARTS("\xFF\xD8\xFF")}},
 };
 
 lks_status about_file(const char *path, lks_status status)
@@ -53,6 +53,14 @@ static bool named_as(const format *f, const char *path)
 {
     for (size_t i = 0; i < COUNT_OF(f->extensions) && f->extensions[i]; i++)
         if (text_ends_with(path, f->extensions[i]))
+            return true;
+    return false;
+}
+
+bool named_as_array(const char *path)
+{
+    for (const format *f = formats; f < formats + COUNT_OF(formats); f++)
+        if (f->codec != &csv_codec && named_as(f, path))
             return true;
     return false;
 }
@@ -84,6 +92,8 @@ lks_status choose_writer(const char *path, const contents *c, const codec **chos
     for (const format *f = formats; f < formats + COUNT_OF(formats); f++)
         if (named_as(f, path) && !(f->codec == &csv_codec && !text_ends_with(path, ".csv"))) {
             TRY(choose(f, chosen));
+            if (!f->codec->write && !f->codec->begin)
+                break;
             return f->codec->accepts ? f->codec->accepts(c) : success();
         }
     return bad_input("an output's name must end in .npy, .png, .pgm, .ppm, .tif or .csv");

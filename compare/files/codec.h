@@ -39,6 +39,10 @@ typedef struct {
 
 lks_status choose_reader(const char *path, const signature *start, const codec **chosen);
 lks_status choose_writer(const char *path, const contents *c, const codec **chosen);
+/* Is it named as an image or a .npy file is? Tables are not, since notes and logs are named as they are. */
+bool named_as_array(const char *path);
+/* One file, and never a folder or a pattern. */
+lks_status open_file(const char *path, bool pipes, array_source *source);
 /* Puts the file's name before a failure's message. */
 lks_status about_file(const char *path, lks_status status);
 

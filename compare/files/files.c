@@ -3,6 +3,7 @@
 
 #include "common/output_file.h"
 #include "common/text.h"
+#include "compare/files/folder.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -86,7 +87,7 @@ static lks_status open_any(const char *path, FILE *file, bool pipes, array_sourc
     if (pipes && (S_ISFIFO(facts.st_mode) || S_ISSOCK(facts.st_mode)))
         return open_pipe(path, file, source);
     if (!S_ISREG(facts.st_mode))
-        return bad_input("it is %s", S_ISDIR(facts.st_mode) ? "a folder, not a file" : "not a regular file");
+        return bad_input("it is not a regular file");
     ssize_t got = pread(fileno(file), start.bytes, sizeof start.bytes, 0);
     if (got < 0)
         return file_failure("read", "it");
@@ -95,7 +96,7 @@ static lks_status open_any(const char *path, FILE *file, bool pipes, array_sourc
     return decode(reader, file, facts.st_size, source);
 }
 
-static lks_status open_path(const char *path, bool pipes, array_source *source)
+lks_status open_file(const char *path, bool pipes, array_source *source)
 {
     *source = (array_source){0};
     /* A pipe that will be refused must not first be waited for. */
@@ -108,6 +109,11 @@ static lks_status open_path(const char *path, bool pipes, array_source *source)
     if (!status.code)
         source_name(source, path);
     return about_file(path, status);
+}
+
+static lks_status open_path(const char *path, bool pipes, array_source *source)
+{
+    return names_several_files(path) ? open_folder(path, source) : open_file(path, pipes, source);
 }
 
 lks_status source_open(const char *path, array_source *source)

@@ -1,5 +1,6 @@
 /* Arrays in files. Reading goes by a file's first bytes (CSV by its name), and writing by its name. An image
- * is [H][W], or [H][W][C] when it has several channels; a TIFF of several pages gains leading axes. */
+ * is [H][W], or [H][W][C] when it has several channels; a TIFF of several pages gains leading axes. A
+ * folder or a pattern is read as a stack of its files, which adds a first axis. */
 #ifndef COMPARE_FILES_FILES_H
 #define COMPARE_FILES_FILES_H
 

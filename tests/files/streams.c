@@ -130,7 +130,6 @@ Test(formats_streams, what_is_no_array_is_named)
     cr_assert(mkfifo(scratch_path("pipe"), 0600) == 0);
     assert_refused(scratch_path("pipe"), "not a regular file");
     assert_refused(scratch_path("missing.npy"), "No such file");
-    assert_refused(scratch_path("."), "a folder");
     assert_refused(write_scratch("empty.png", ""), "empty");
     assert_refused(write_scratch("page.png", "<html>Not found</html>"), "it is not a .npy");
 }
