@@ -43,6 +43,27 @@ char *text_of(const char *format, ...)
     return text;
 }
 
+char *text_copy(const char *text)
+{
+    return text ? must_have(strdup(text)) : NULL;
+}
+
+void text_vreplace(char **text, const char *format, va_list arguments)
+{
+    char *made = NULL;
+    append(&made, "", format, arguments);
+    free(*text);
+    *text = made;
+}
+
+void text_replace(char **text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_vreplace(text, format, arguments);
+    va_end(arguments);
+}
+
 void text_add(char **text, const char *format, ...)
 {
     va_list arguments;

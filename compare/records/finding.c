@@ -1,83 +1,144 @@
 #include "compare/records/finding.h"
 
+#include <assert.h>
 #include <inttypes.h>
-#include <stdlib.h>
 
-static const char *const evidence_names[] = {"size", "pattern", "observed"};
+static const cause_traits causes[CAUSE_KINDS] = {
+    [CAUSE_UNKNOWN] = {.word = ""},
+    [CAUSE_ERROR] = {.word = "error"},
+    [CAUSE_CRASH] = {.word = "crash"},
+    [CAUSE_EXIT] = {.word = "exit"},
+    [CAUSE_HANG] = {.word = "hang"},
+    [CAUSE_OVERRUN] = {.word = "overrun"},
+    [CAUSE_UNDERRUN] = {.word = "underrun"},
+    [CAUSE_OUT_OF_BOUNDS] = {.word = "out-of-bounds", .needs_flush = true},
+    [CAUSE_PITCH] = {.word = "pitch"},
+    [CAUSE_ALIGNMENT] = {.word = "alignment"},
+    [CAUSE_INPUT_OVERWRITTEN] = {.word = "input-overwritten"},
+    [CAUSE_OVERWRITTEN] = {.word = "overwritten"},
+    [CAUSE_UNWRITTEN] = {.word = "unwritten"},
+    [CAUSE_UNCLEARED] = {.word = "uncleared"},
+    [CAUSE_UNREAD] = {.word = "unread"},
+    [CAUSE_STALE] = {.word = "stale"},
+    [CAUSE_FIRST_CALL_ONLY] = {.word = "first-call-only"},
+    [CAUSE_RACE] = {.word = "race", .by_chance = true},
+    [CAUSE_UNJOINED] = {.word = "unjoined", .by_chance = true},
+    [CAUSE_MISSING_WAIT] = {.word = "missing-wait"},
+    [CAUSE_DRIFT] = {.word = "drift", .needs_soak = true},
+    [CAUSE_LEAK] = {.word = "leak", .needs_soak = true},
+    [CAUSE_SANITIZER] = {.word = "sanitizer", .by_tool = true},
+    [CAUSE_SIGN] = {.word = "sign"},
+    [CAUSE_OVERFLOW] = {.word = "overflow"},
+    [CAUSE_UNDERFLOW] = {.word = "underflow"},
+    [CAUSE_SPECIAL] = {.word = "special"},
+    [CAUSE_INDEX_OVERFLOW] = {.word = "index-overflow"},
+    [CAUSE_GRID_LIMIT] = {.word = "grid-limit"},
+    [CAUSE_SHIFTED] = {.word = "shifted"},
+    [CAUSE_FLIPPED] = {.word = "flipped"},
+    [CAUSE_TRANSPOSED] = {.word = "transposed"},
+    [CAUSE_SCALED] = {.word = "scaled"},
+    [CAUSE_CONJUGATED] = {.word = "conjugated"},
+    [CAUSE_NEGATED] = {.word = "negated"},
+    [CAUSE_OFFSET] = {.word = "offset"},
+    [CAUSE_BORDER] = {.word = "border"},
+    [CAUSE_EDGE] = {.word = "edge"},
+    [CAUSE_TRUNCATED] = {.word = "truncated"},
+    [CAUSE_NON_FINITE] = {.word = "non-finite"},
+    [CAUSE_ZERO] = {.word = "zero"},
+    [CAUSE_OFF_BY_ONE] = {.word = "off-by-one"},
+    [CAUSE_PRECISION] = {.word = "precision"},
+    [CAUSE_CANCELLATION] = {.word = "cancellation"},
+    [CAUSE_WRONG] = {.word = "wrong"},
+};
 
-json_t *finding_new(json_t *what)
+const cause_traits *traits_of(cause_kind kind)
 {
-    return json_pack("{so}", "what", what);
+    assert(kind < CAUSE_KINDS && causes[kind].word);
+    return &causes[kind];
 }
 
-void finding_set_cause(json_t *finding, evidence how, const char *kind, const char *format, ...)
+static const char *cause_word(int kind)
 {
-    char cause[400];
+    return kind < CAUSE_KINDS ? traits_of(kind)->word : NULL;
+}
+
+/* clang-format off */
+static WORDS(evidence_word, "size", "pattern", "observed")
+/* clang-format on */
+
+#define RECORD wrong_values
+    SCHEMA(FIELD(buffer, 0), FIELD(index, 0), FIELD(expected, ALWAYS), FIELD(actual, ALWAYS),
+           FIELD(allowed, ALWAYS), FIELD(wrong, ALWAYS), FIELD(elements, ALWAYS), FIELD(where, 0));
+#undef RECORD
+
+#define RECORD finding
+SCHEMA(FIELD(what, 0), PART(values, wrong_values, POINTER | FLAT), FIELD(in_launch, 0),
+       WORD(kind, cause_word), FIELD(cause, 0), WORD(evidence, evidence_word), FIELD(context, 0),
+       FIELD(sizes, 0), FIELD(advice, 0), FIELD(sanitizer, 0));
+#undef RECORD
+
+finding *finding_new(const char *what, ...)
+{
+    finding *f = zeroed(1, sizeof *f);
+    va_list arguments;
+    va_start(arguments, what);
+    text_vreplace(&f->what, what, arguments);
+    va_end(arguments);
+    return f;
+}
+
+void finding_set_cause(finding *f, evidence how, cause_kind kind, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
+    text_vreplace(&f->cause, format, arguments);
     va_end(arguments);
-    put(finding, "kind", json_string(kind));
-    put(finding, "cause", json_text("%s", cause));
-    put(finding, "evidence", json_string(evidence_names[how]));
+    f->kind = kind;
+    f->evidence = how;
 }
 
-evidence finding_evidence(const json_t *finding)
+/* NULL unless some are wrong. */
+static char *extent_of_errors(const wrong_values *v)
 {
-    for (evidence how = EVIDENCE_PATTERN; how <= EVIDENCE_OBSERVED; how++)
-        if (field_is(finding, "evidence", evidence_names[how]))
-            return how;
-    return EVIDENCE_SIZE;
+    return v && v->wrong ? text_of("%" PRId64 " of %" PRId64 " elements off: %s", v->wrong, v->elements,
+                                   or_empty(v->where))
+                         : NULL;
 }
 
-static char *extent_of_errors(const json_t *finding)
+char *finding_reason(const finding *f)
 {
-    return text_of("%" PRId64 " of %" PRId64 " elements off: %s", get_integer(finding, "wrong"),
-                   get_integer(finding, "elements"), get_text(finding, "where"));
-}
-
-json_t *finding_reason(const json_t *finding)
-{
-    char *text = text_of("%s", get_text(finding, "what")), *extent = extent_of_errors(finding);
-    if (get_integer(finding, "wrong"))
+    char *text = text_copy(or_empty(f->what)), *extent = extent_of_errors(f->values);
+    if (extent)
         text_add(&text, " (%s)", extent);
-    if (*get_text(finding, "context"))
-        text_add(&text, ", %s", get_text(finding, "context"));
-    if (*get_text(finding, "cause"))
-        text_add(&text, "; %s", get_text(finding, "cause"));
-    json_t *reason = json_text("%s", text);
-    free(text);
+    if (*or_empty(f->context))
+        text_add(&text, ", %s", f->context);
+    if (*or_empty(f->cause))
+        text_add(&text, "; %s", f->cause);
     free(extent);
-    return reason;
-}
-
-void record_finding(json_t *result, const char *verdict, json_t *finding)
-{
-    put(result, "verdict", json_string(verdict));
-    put(result, "reason", finding_reason(finding));
-    put(result, "finding", finding);
+    return text_make_plain(text);
 }
 
 void print_finding_field(FILE *out, const char *label, const char *text)
 {
-    if (*text)
-        fprintf(out, "    %-9s%s\n", label, text);
+    char *plain = text_make_plain(text_copy(or_empty(text)));
+    if (*plain)
+        fprintf(out, "    %-9s%s\n", label, plain);
+    free(plain);
 }
 
-void finding_print(FILE *out, const json_t *finding)
+void finding_print(FILE *out, const finding *f)
 {
-    char *what = text_of("%s", get_text(finding, "what")), *extent = extent_of_errors(finding);
-    if (get_number(finding, "allowed") > 0)
-        text_add(&what, " +- %.2g", get_number(finding, "allowed"));
+    char *what = text_copy(f->what), *extent = extent_of_errors(f->values);
+    if (f->values && f->values->allowed > 0)
+        text_add(&what, " +- %.2g", f->values->allowed);
     print_finding_field(out, "found", what);
-    print_finding_field(out, "where", get_integer(finding, "wrong") ? extent : "");
-    print_finding_field(out, "when", get_text(finding, "context"));
-    print_finding_field(out, "cause", get_text(finding, "cause"));
-    print_finding_field(out, "sizes", get_text(finding, "sizes"));
-    const json_t *lines = json_object_get(finding, "sanitizer");
-    for (size_t i = 0; i < json_array_size(lines); i++)
-        print_finding_field(out, i ? "" : "sanitize", json_string_value(json_array_get(lines, i)));
-    print_finding_field(out, "declare", get_text(finding, "advice"));
+    print_finding_field(out, "where", extent);
+    print_finding_field(out, "when", f->context);
+    print_finding_field(out, "cause", f->cause);
+    print_finding_field(out, "sizes", f->sizes);
+    for (int i = 0; i < f->sanitizer.count; i++)
+        print_finding_field(out, i ? "" : "sanitize", f->sanitizer.at[i]);
+    print_finding_field(out, "declare", f->advice);
     free(what);
     free(extent);
 }

@@ -2,10 +2,13 @@
 #ifndef COMPARE_RECORDS_REVIEW_H
 #define COMPARE_RECORDS_REVIEW_H
 
-#include "compare/records/json.h"
+#include "compare/records/machine.h"
+#include "compare/records/result.h"
 
-/* Adds `roofline` and `cautions`, where they apply. `ceilings` is NULL on a machine that has not been probed.
- */
-void review_result(json_t *result, const json_t *ceilings);
+/* Adds its place under the roofline and its cautions, where they apply. `known` is NULL on a machine that has
+ * not been probed. */
+void review_result(result *r, const ceilings *known);
+
+PRINTF_LIKE(3) void add_caution(timing *t, caution_kind kind, const char *format, ...);
 
 #endif

@@ -1,4 +1,4 @@
-#include "compare/records/review.h"
+#include "compare/records/json_review.h"
 
 #include "tests/trace/findings.h"
 
@@ -10,7 +10,7 @@ static const json_t *reviewed(const char *fields)
         json_pack("{s{sf s{sf sf}}}", "cuda", "bandwidth", 1e12, "flops", "f32", 1e13, "f16", 1e14);
     json_object_update_missing_new(
         result, json_pack("{sf ss ss}", "seconds", 1e-3, "backend", "cuda", "type", "result"));
-    review_result(result, ceilings);
+    json_review_result(result, ceilings);
     const char *path = write_scratch("result", until_the_end(value_as_text(result)));
     json_decref(result);
     json_decref(ceilings);

@@ -2,7 +2,7 @@
 #include "compare/program/check/check_run.h"
 
 #include "common/system.h"
-#include "compare/records/finding.h"
+#include "compare/records/json_finding.h"
 
 #include <stdlib.h>
 
@@ -50,7 +50,7 @@ static json_t *finding_of_death(const answer *a, const char *who)
     const char *stray = get_text(a->events, "stray");
     bool access = a->signal == SIGSEGV || a->signal == SIGBUS;
     json_t *finding =
-        finding_new(json_text("%s %s%s%s", who, a->status.message, *stray ? " at an address " : "", stray));
+        json_finding_new(json_text("%s %s%s%s", who, a->status.message, *stray ? " at an address " : "", stray));
     if (suspicion)
         json_object_update(finding, (json_t *)suspicion);
     json_object_del(finding, "phase");
@@ -59,16 +59,16 @@ static json_t *finding_of_death(const answer *a, const char *who)
         return finding;
     json_object_del(finding, "advice");
     if (*stray)
-        finding_set_cause(finding, EVIDENCE_OBSERVED, "out-of-bounds", "a read or write %s", stray);
+        json_finding_set_cause(finding, EVIDENCE_OBSERVED, "out-of-bounds", "a read or write %s", stray);
     else if (a->kind == TIMED_OUT)
-        finding_set_cause(
+        json_finding_set_cause(
             finding, EVIDENCE_OBSERVED, "hang",
             "a hang: a loop that never ends, or a deadlock; if it is only slow, raise --timeout");
     else if (!a->signal)
-        finding_set_cause(finding, EVIDENCE_OBSERVED, "exit",
+        json_finding_set_cause(finding, EVIDENCE_OBSERVED, "exit",
                           "it calls exit; a callback reports an error by returning it");
     else
-        finding_set_cause(finding, EVIDENCE_OBSERVED, "crash", "%s",
+        json_finding_set_cause(finding, EVIDENCE_OBSERVED, "crash", "%s",
                           access                 ? "a bad address, or a misaligned vector access"
                           : a->signal == SIGFPE  ? "an integer division by zero"
                           : a->signal == SIGABRT ? "a failed assertion, an exception or a damaged heap"
@@ -111,7 +111,7 @@ static bool record_early_finding(json_t *result, const answer *a)
     if (!finding || (a->kind != TIMED_OUT && a->status.code != LKS_ERROR_MEMORY))
         return false;
     if (!json_object_get(finding, "kind"))
-        finding_set_cause(finding, EVIDENCE_SIZE, "wrong", "not found, since the check %s",
+        json_finding_set_cause(finding, EVIDENCE_SIZE, "wrong", "not found, since the check %s",
                           a->status.message);
     record_finding(result, "fail", json_incref(finding));
     return true;

@@ -3,7 +3,7 @@
 
 #include "common/system.h"
 #include "compare/program/workers/progress.h"
-#include "compare/records/review.h"
+#include "compare/records/json_review.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -151,7 +151,7 @@ static lks_status keep(course *k, const json_t *problem, json_t *result)
             json_string(get_integer(result, "code") == LKS_ERROR_FAILED ? "reference" : "machine"));
     json_object_del(result, "code");
     put(result, "elements", json_integer(get_integer(problem, "elements")));
-    review_result(result, json_object_get(k->check_run->session.machine, "ceilings"));
+    json_review_result(result, json_object_get(k->check_run->session.machine, "ceilings"));
     push(k->job->results, result);
     return results_write(&k->check_run->session.results, "result", result);
 }

@@ -1,7 +1,7 @@
 /* The verdicts as JUnit XML: a test case for each variant and tuning. */
 #include "compare/program/check/check_run.h"
 
-#include "compare/records/finding.h"
+#include "compare/records/json_finding.h"
 
 #include <stdlib.h>
 
@@ -25,7 +25,7 @@ static void write_attribute(FILE *out, const char *name, const char *text)
 static void write_failure(FILE *out, const json_t *diagnosis)
 {
     const json_t *finding = json_object_get(diagnosis, "finding");
-    json_t *reason = finding_reason(finding);
+    json_t *reason = json_finding_reason(finding);
     char *details = NULL;
     size_t length = 0;
     FILE *memory = must_have(open_memstream(&details, &length));

@@ -2,7 +2,7 @@
 #include "compare/program/check/check_run.h"
 
 #include "common/system.h"
-#include "compare/records/finding.h"
+#include "compare/records/json_finding.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,8 +29,8 @@ static const char *first_of(const json_t *lines)
 
 static void object(json_t *result, const char *tool, json_t *lines)
 {
-    json_t *finding = finding_new(json_text("compute-sanitizer's %s: %s", tool, first_of(lines)));
-    finding_set_cause(finding, EVIDENCE_OBSERVED, "sanitizer", "%s",
+    json_t *finding = json_finding_new(json_text("compute-sanitizer's %s: %s", tool, first_of(lines)));
+    json_finding_set_cause(finding, EVIDENCE_OBSERVED, "sanitizer", "%s",
                       text_is(tool, "racecheck") ? "a race in shared memory: is a __syncthreads missing?"
                                                  : "a bad access");
     json_object_set(finding, "sanitizer", lines);

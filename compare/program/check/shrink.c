@@ -3,7 +3,7 @@
 #include "compare/program/check/check_run.h"
 
 #include "common/system.h"
-#include "compare/records/finding.h"
+#include "compare/records/json_finding.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -37,14 +37,14 @@ static bool is_partial(const json_t *result)
 static const char *elect_kind(const json_t *failures)
 {
     const json_t *first = finding_of(json_array_get(failures, 0));
-    if (finding_evidence(first) == EVIDENCE_OBSERVED)
+    if (json_finding_evidence(first) == EVIDENCE_OBSERVED)
         return get_text(first, "kind");
     json_t *votes = json_object();
     const char *best = get_text(first, "kind");
     for (size_t i = 0; i < json_array_size(failures); i++) {
         const json_t *finding = finding_of(json_array_get(failures, i));
         const char *kind = get_text(finding, "kind");
-        evidence how = finding_evidence(finding);
+        evidence how = json_finding_evidence(finding);
         double weight = how == EVIDENCE_OBSERVED                                ? 2
                         : how == EVIDENCE_PATTERN || text_is(kind, "precision") ? 1
                                                                                 : 1.0 / (double)(i + 2);
@@ -60,7 +60,7 @@ static const char *elect_kind(const json_t *failures)
 
 static int clarity(const json_t *result)
 {
-    return 2 * (int)finding_evidence(finding_of(result)) + is_partial(result);
+    return 2 * (int)json_finding_evidence(finding_of(result)) + is_partial(result);
 }
 
 static json_t *choose_example(const json_t *failures)

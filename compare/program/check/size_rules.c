@@ -2,7 +2,7 @@
  * something? */
 #include "compare/program/check/check_run.h"
 
-#include "compare/records/finding.h"
+#include "compare/records/json_finding.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -155,7 +155,7 @@ static bool try_large(const inquiry *q, const char *size)
     span failed = span_of(q->job, size, result_is_wrong), passed = span_of(q->job, size, has_passed);
     json_t *finding = json_object_get(q->diagnosis, "finding");
     if (!size && failed.least > INT32_MAX && passed.most < failed.least)
-        finding_set_cause(finding, EVIDENCE_PATTERN, "index-overflow",
+        json_finding_set_cause(finding, EVIDENCE_PATTERN, "index-overflow",
                           "it fails beyond 2^31 elements: a 32-bit index overflows");
     if (passed.count < 4 || passed.most >= failed.least || (size && !is_mended_by(q, size, passed.least)))
         return false;
@@ -163,7 +163,7 @@ static bool try_large(const inquiry *q, const char *size)
         json_text("it fails only on large problems: %s passed up to %lld, and failed from %lld",
                   size ? size : "the count of elements", (long long)passed.most, (long long)failed.least));
     if (size && failed.least > 65535 && strstr(get_text(finding, "what"), "launch"))
-        finding_set_cause(finding, EVIDENCE_PATTERN, "grid-limit",
+        json_finding_set_cause(finding, EVIDENCE_PATTERN, "grid-limit",
                           "the launch is refused: a grid has at most 65535 blocks along y and z");
     return true;
 }

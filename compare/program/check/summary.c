@@ -1,7 +1,7 @@
 /* The verdicts, as they are printed, and the exit status that follows from them. */
 #include "compare/program/check/check_run.h"
 
-#include "compare/records/finding.h"
+#include "compare/records/json_finding.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -26,14 +26,14 @@ const char *skip_reason(const job *j)
 void print_diagnosis(FILE *out, const json_t *diagnosis)
 {
     char *params = params_as_text(json_object_get(diagnosis, "params"), NULL);
-    print_finding_field(out, "problem", params);
+    json_print_finding_field(out, "problem", params);
     free(params);
-    finding_print(out, json_object_get(diagnosis, "finding"));
+    json_finding_print(out, json_object_get(diagnosis, "finding"));
 
-    print_finding_field(out, "saved", get_text(diagnosis, "saved"));
-    print_finding_field(out, "replay", get_text(diagnosis, "replay"));
+    json_print_finding_field(out, "saved", get_text(diagnosis, "saved"));
+    json_print_finding_field(out, "replay", get_text(diagnosis, "replay"));
     if (json_is_false(json_object_get(diagnosis, "reproduced")))
-        print_finding_field(out, "",
+        json_print_finding_field(out, "",
                             "(alone it did not fail again: it depends on timing, or on the calls before it)");
 }
 

@@ -1,5 +1,5 @@
 #include "compare/program/workers/session.h"
-#include "compare/records/finding.h"
+#include "compare/records/json_finding.h"
 
 #include <math.h>
 
@@ -19,7 +19,7 @@ static int print_verdict(const json_t *reply)
                get_number(reply, "ulps"), get_number(reply, "relative_l2"));
     putchar('\n');
     if (finding)
-        finding_print(stdout, finding);
+        json_finding_print(stdout, finding);
     return vacuous
                ? exit_status_of(failure(LKS_ERROR_UNAVAILABLE,
                                         "vacuous: an array of all zeros would pass, so this shows nothing"))

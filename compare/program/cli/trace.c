@@ -2,8 +2,8 @@
 #include "compare/program/trace/analysis.h"
 #include "compare/program/workers/ceilings.h"
 #include "compare/program/workers/progress.h"
-#include "compare/records/finding.h"
-#include "compare/records/review.h"
+#include "compare/records/json_finding.h"
+#include "compare/records/json_review.h"
 
 #include <stdlib.h>
 
@@ -57,13 +57,13 @@ static lks_status check_and_time(check_run *c, const target *t, json_t *trace)
                 json_pack("{sb sb}", "timed", true, "warm", !!option_text(s->arguments, "--warm")), &status);
     TRY(status);
     json_object_del(result, "code");
-    review_result(result, json_object_get(s->machine, "ceilings"));
+    json_review_result(result, json_object_get(s->machine, "ceilings"));
     put(trace, "timed", result);
     progress_clear();
     if (result_is_wrong(result)) {
         printf("FAIL    %s/%s; lockstep check says more\n", get_text(trace, "case"),
                get_text(trace, "variant"));
-        finding_print(stdout, json_object_get(result, "finding"));
+        json_finding_print(stdout, json_object_get(result, "finding"));
         c->exit_status = EXIT_WRONG;
     } else if (!has_passed(result)) {
         printf("%s/%s was neither checked nor timed: %s\n", get_text(trace, "case"),

@@ -1,7 +1,7 @@
 /* Results against the machine's ceilings. */
 #include "compare/program/report/report.h"
 
-#include "compare/records/review.h"
+#include "compare/records/json_review.h"
 
 #include <math.h>
 
@@ -82,7 +82,7 @@ void lend_ceilings(report *r, json_t *run)
             ceilings = run_ceilings(other);
     json_array_foreach (ceilings && !run_ceilings(run) ? run_records(run, "result") : NULL, i, result) {
         json_object_del(result, "cautions"); /* they are found again */
-        review_result(result, ceilings);
+        json_review_result(result, ceilings);
     }
 }
 

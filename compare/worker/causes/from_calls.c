@@ -51,7 +51,7 @@ static void suspect(json_t *finding, const suspicion *s, evidence how, bool over
     put(finding, "context", json_text("%s%s%s", context, *context ? ", " : "", s->context));
     if (!overrule)
         return;
-    finding_set_cause(finding, how, s->kind, "%s", s->cause);
+    json_finding_set_cause(finding, how, s->kind, "%s", s->cause);
     json_object_del(finding, "advice");
     if (s->advice)
         put(finding, "advice", json_string(s->advice));
@@ -66,13 +66,13 @@ static const suspicion *call_suspicion(const call_conditions *conditions)
  * are the exception: those are cancellation. */
 static void add_trial_circumstances(json_t *finding, const trial *t)
 {
-    bool open = finding_evidence(finding) != EVIDENCE_OBSERVED;
+    bool open = json_finding_evidence(finding) != EVIDENCE_OBSERVED;
     bool one_signed = t->inputs == PATTERN_POSITIVE || t->inputs == PATTERN_NEGATIVE;
     if (one_signed && field_is(finding, "kind", "precision"))
-        finding_set_cause(finding, EVIDENCE_SIZE, "cancellation",
+        json_finding_set_cause(finding, EVIDENCE_SIZE, "cancellation",
                           "signed inputs pass, and the errors are small: cancellation");
     bool specific = field_is(finding, "kind", "cancellation") ||
-                    (finding_evidence(finding) == EVIDENCE_PATTERN && !field_is(finding, "kind", "zero"));
+                    (json_finding_evidence(finding) == EVIDENCE_PATTERN && !field_is(finding, "kind", "zero"));
     suspect(finding, &input_suspicions[t->inputs], EVIDENCE_PATTERN,
             open && !(one_signed && specific) &&
                 !(t->inputs == PATTERN_LARGE && field_is(finding, "kind", "cancellation")));
@@ -114,7 +114,7 @@ static bool left_unjoined(const call_evidence *q)
 {
     bool changed = changed_later(q->t);
     if (changed)
-        finding_set_cause(q->finding, EVIDENCE_OBSERVED, "unjoined",
+        json_finding_set_cause(q->finding, EVIDENCE_OBSERVED, "unjoined",
                           "the output was still changing after the call: work on another %s is never joined",
                           q->e->subject.device->queued ? "stream" : "thread");
     return changed;
@@ -135,7 +135,7 @@ static repetition plain_calls(const trial_record *t)
 
 static void name_race(const call_evidence *q, int passes, int failures)
 {
-    finding_set_cause(q->finding, EVIDENCE_PATTERN, "race",
+    json_finding_set_cause(q->finding, EVIDENCE_PATTERN, "race",
                       "%d of %d calls on the same inputs were right: a race", passes, passes + failures);
 }
 
@@ -148,7 +148,7 @@ static bool condition_is_innocent(const call_evidence *q)
     if (with->passes || without->passes)
         name_race(q, with->passes + without->passes, 1 + with->failures + without->failures);
     else
-        finding_set_cause(q->finding, EVIDENCE_OBSERVED, "drift",
+        json_finding_set_cause(q->finding, EVIDENCE_OBSERVED, "drift",
                           "calls that passed at first now fail: state builds up from call to call");
     return true;
 }
@@ -165,7 +165,7 @@ static bool never_written(const call_evidence *q)
     const array *initial = &q->t->inputs.at[v->buffer];
     if (initial->data && samples_match(&q->suspects, v->comparison.expected, initial) &&
         v->mismatch.wrong > 1) {
-        finding_set_cause(q->finding, EVIDENCE_PATTERN, "overwritten",
+        json_finding_set_cause(q->finding, EVIDENCE_PATTERN, "overwritten",
                           "it changes what the reference leaves alone: %s", get_text(q->finding, "where"));
         return true;
     }
@@ -173,7 +173,7 @@ static bool never_written(const call_evidence *q)
                       : !holds_poison(q, q->shown) || !holds_poison(q, plain_call(q->t, 1, 1)) ||
                             !holds_poison(q, plain_call(q->t, 0, 0)))
         return false;
-    finding_set_cause(q->finding, EVIDENCE_OBSERVED, "unwritten", "never written: %s",
+    json_finding_set_cause(q->finding, EVIDENCE_OBSERVED, "unwritten", "never written: %s",
                       get_text(q->finding, "where"));
     if (!initial->data &&
         samples_hold(&q->suspects, v->comparison.expected, poison_value(q->buffer->type, 1)))
@@ -198,13 +198,13 @@ static bool poison_shows(const call_evidence *q, bool noisy, const call_record *
 static bool reads_poison(const call_evidence *q, bool noisy)
 {
     if (poison_shows(q, noisy, plain_call(q->t, 0, 0), plain_call(q->t, 0, 1))) {
-        finding_set_cause(q->finding, EVIDENCE_OBSERVED, "out-of-bounds",
+        json_finding_set_cause(q->finding, EVIDENCE_OBSERVED, "out-of-bounds",
                           "the result depends on what lies next to a buffer: a read out of bounds");
         return true;
     }
     if (!poison_shows(q, noisy, plain_call(q->t, 0, 1), plain_call(q->t, 1, 1)))
         return false;
-    finding_set_cause(
+    json_finding_set_cause(
         q->finding, EVIDENCE_OBSERVED, "uncleared",
         "the result depends on what the output or scratch held before: it is added to without clearing");
     put(q->finding, "advice",
@@ -217,7 +217,7 @@ static bool reads_unread(const call_evidence *q)
     EACH_BUFFER (i, &q->e->problem)
         if (q->e->problem.buffers[i].unread &&
             samples_hold(&q->suspects, q->shown->verdict.comparison.actual, NAN)) {
-            finding_set_cause(q->finding, EVIDENCE_OBSERVED, "unread",
+            json_finding_set_cause(q->finding, EVIDENCE_OBSERVED, "unread",
                               "it reads %s, which holds NaN because it must not be read here",
                               q->e->problem.buffers[i].name);
             return true;
@@ -231,7 +231,7 @@ static bool repeats_an_old_answer(const call_evidence *q)
     bool same = array_bytes(actual) >= 4 && typical_magnitude(actual) > 0 &&
                 arrays_identical(actual, &q->e->previous.at[q->shown->verdict.buffer]);
     if (same)
-        finding_set_cause(q->finding, EVIDENCE_OBSERVED, "stale",
+        json_finding_set_cause(q->finding, EVIDENCE_OBSERVED, "stale",
                           "it gave the previous inputs' answer again: something is cached between calls");
     return same;
 }
@@ -242,7 +242,7 @@ static bool comes_and_goes(const call_evidence *q, repetition plain)
     if (!plain.differ || !plain.passes)
         return false;
     if (plain.passes == 1 && !fails(q->t->calls) && plain.failures >= 4)
-        finding_set_cause(q->finding, EVIDENCE_OBSERVED, "first-call-only",
+        json_finding_set_cause(q->finding, EVIDENCE_OBSERVED, "first-call-only",
                           "right the first time only: state is kept from one call to the next");
     else if (q->t->repeats.passes || !reads_poison(q, true))
         name_race(q, plain.passes, plain.failures);
@@ -256,9 +256,9 @@ static void name_cause(const call_evidence *q)
         reads_poison(q, plain.differ) || reads_unread(q) || repeats_an_old_answer(q))
         return;
     diagnose_values(q->finding, &q->shown->verdict.comparison, &q->shown->verdict.mismatch);
-    if (plain.differ && finding_evidence(q->finding) == EVIDENCE_SIZE &&
+    if (plain.differ && json_finding_evidence(q->finding) == EVIDENCE_SIZE &&
         !field_is(q->finding, "kind", "precision"))
-        finding_set_cause(
+        json_finding_set_cause(
             q->finding, EVIDENCE_PATTERN, "race",
             "the result changes from call to call on the same inputs: a race, or memory that was never set");
 }
@@ -268,16 +268,16 @@ static json_t *explain_sample(const call_evidence *q)
     const judgement *v = &q->shown->verdict;
     const standard *s = &q->t->judge.standards[v->buffer];
     int64_t position = ((const int64_t *)s->sampled.data)[v->mismatch.worst];
-    json_t *finding = finding_new(
+    json_t *finding = json_finding_new(
         json_text("%s%s is %.9Lg, and the oracle has %.9Lg", q->buffer->name,
                   index_as_text(&q->buffer->shape, position / dtype_of(q->buffer->type)->lanes).text,
                   array_at(v->comparison.actual, position), array_at(&s->truth, v->mismatch.worst)));
     if (v->mismatch.truncated)
-        finding_set_cause(finding, EVIDENCE_PATTERN, "truncated",
+        json_finding_set_cause(finding, EVIDENCE_PATTERN, "truncated",
                           "truncation where rounding was meant: the mean signed error is %+.2f of a step",
                           v->mismatch.mean_step);
     else
-        finding_set_cause(finding, EVIDENCE_SIZE, "wrong",
+        json_finding_set_cause(finding, EVIDENCE_SIZE, "wrong",
                           "%" PRId64 " of the oracle's %" PRId64
                           " samples are off, by up to %.3g times the allowance",
                           v->mismatch.wrong, s->truth.shape.extent[0], v->mismatch.share);

@@ -121,7 +121,7 @@ static bool try_movements(const inquiry *q)
         for (int i = 0; i < 4; i++) {
             int distance = 1 + i / 2, shift = i % 2 ? -distance : distance;
             if (explains(q, (guess){.axis = axis, .shift = shift, .factor = 1})) {
-                finding_set_cause(q->finding, EVIDENCE_PATTERN, "shifted",
+                json_finding_set_cause(q->finding, EVIDENCE_PATTERN, "shifted",
                                   "shifted by %s along axis %d: element i holds what belongs at i%+d",
                                   distance == 1 ? "one" : "two", axis, shift);
                 return true;
@@ -129,13 +129,13 @@ static bool try_movements(const inquiry *q)
         }
     for (unsigned flipped = 1; flipped < 1U << rank; flipped++)
         if (explains(q, (guess){.flipped = flipped, .factor = 1})) {
-            finding_set_cause(q->finding, EVIDENCE_PATTERN, "flipped", "flipped along axis %d%s",
+            json_finding_set_cause(q->finding, EVIDENCE_PATTERN, "flipped", "flipped along axis %d%s",
                               __builtin_ctz(flipped), flipped & (flipped - 1) ? " and others" : "");
             return true;
         }
     if (rank < 2 || !explains(q, (guess){.transposed = true, .factor = 1}))
         return false;
-    finding_set_cause(q->finding, EVIDENCE_PATTERN, "transposed",
+    json_finding_set_cause(q->finding, EVIDENCE_PATTERN, "transposed",
                       "transposed: the last two axes are swapped");
     return true;
 }
@@ -163,13 +163,13 @@ static void name_factor(const inquiry *q, double factor)
         for (size_t i = 0; i < COUNT_OF(forms); i++) {
             int64_t n = axis == q->shape->rank ? shape_elements(q->shape) : q->shape->extent[axis];
             if (n > 1 && fabs(factor / pow((double)n, forms[i].power) - 1) < 1e-3) {
-                finding_set_cause(q->finding, EVIDENCE_PATTERN, "scaled",
+                json_finding_set_cause(q->finding, EVIDENCE_PATTERN, "scaled",
                                   "scaled by %s, with N = %" PRId64 ": %s", forms[i].name, n, forms[i].slip);
                 return;
             }
         }
     bool fraction = fabs(factor) < 0.6;
-    finding_set_cause(q->finding, EVIDENCE_PATTERN, "scaled", "scaled by %s%.6g", fraction ? "1/" : "",
+    json_finding_set_cause(q->finding, EVIDENCE_PATTERN, "scaled", "scaled by %s%.6g", fraction ? "1/" : "",
                       fraction ? 1 / factor : factor);
 }
 
@@ -181,15 +181,15 @@ static bool try_arithmetic(const inquiry *q)
         q->m->wrong * 2 > shape_elements(q->shape); /* a few errors just over the limit would fit anything */
     bool fitted = most && q->m->share > 8;
     if (q->lanes == 2 && explains(q, (guess){.conjugated = true, .factor = 1}))
-        finding_set_cause(q->finding, EVIDENCE_PATTERN, "conjugated",
+        json_finding_set_cause(q->finding, EVIDENCE_PATTERN, "conjugated",
                           "the complex conjugate: a sign is wrong in an exponent or a product");
     else if (most && explains(q, (guess){.factor = -1}))
-        finding_set_cause(q->finding, EVIDENCE_PATTERN, "negated", "the sign is reversed");
+        json_finding_set_cause(q->finding, EVIDENCE_PATTERN, "negated", "the sign is reversed");
     else if (fitted && isfinite(actual / expected) && explains(q, (guess){.factor = actual / expected}))
         name_factor(q, actual / expected);
     else if (fitted && isfinite(actual - expected) &&
              explains(q, (guess){.factor = 1, .offset = actual - expected}))
-        finding_set_cause(q->finding, EVIDENCE_PATTERN, "offset", "off by a constant, %+.6g",
+        json_finding_set_cause(q->finding, EVIDENCE_PATTERN, "offset", "off by a constant, %+.6g",
                           actual - expected);
     else
         return false;
@@ -201,11 +201,11 @@ static bool try_place(const inquiry *q)
     const char *where = get_text(q->finding, "where");
     bool enough = q->m->wrong >= 2 && shape_elements(q->shape) >= 16;
     if (enough && strstr(where, "border"))
-        finding_set_cause(q->finding, EVIDENCE_PATTERN, "border",
+        json_finding_set_cause(q->finding, EVIDENCE_PATTERN, "border",
                           "border only: the edges are handled differently");
     else if (q->m->wrong * 2 < shape_elements(q->shape) && q->m->share > 1e3 &&
              strncmp(where, "the ", 4) == 0)
-        finding_set_cause(q->finding, enough ? EVIDENCE_PATTERN : EVIDENCE_SIZE, "edge",
+        json_finding_set_cause(q->finding, enough ? EVIDENCE_PATTERN : EVIDENCE_SIZE, "edge",
                           "only %s: a border or a leftover block is handled differently", where);
     else
         return false;
@@ -215,7 +215,7 @@ static bool try_place(const inquiry *q)
 static bool try_truncation(const inquiry *q)
 {
     if (q->m->truncated)
-        finding_set_cause(q->finding, EVIDENCE_PATTERN, "truncated",
+        json_finding_set_cause(q->finding, EVIDENCE_PATTERN, "truncated",
                           "truncation where rounding was meant: the mean signed error is %+.2f of a step",
                           q->m->mean_step);
     return q->m->truncated;
@@ -225,10 +225,10 @@ static bool try_constant(const inquiry *q)
 {
     evidence how = q->suspects.count >= 3 ? EVIDENCE_PATTERN : EVIDENCE_SIZE;
     if (q->m->non_finite * 2 >= q->m->wrong && q->m->non_finite)
-        finding_set_cause(q->finding, how, "non-finite",
+        json_finding_set_cause(q->finding, how, "non-finite",
                           "NaN or Inf on one side, where the other has a different kind of value");
     else if (samples_hold(&q->suspects, q->c->actual, 0))
-        finding_set_cause(q->finding, how, "zero", "left at zero, or never computed: %s",
+        json_finding_set_cause(q->finding, how, "zero", "left at zero, or never computed: %s",
                           get_text(q->finding, "where"));
     else
         return false;
@@ -247,18 +247,18 @@ static void judge_by_size(const inquiry *q)
                        : wide && l2 > 5e-9 && l2 < 1e-6 ? "float32"
                                                         : NULL;
     if (!t->real && q->m->ulps <= 1)
-        finding_set_cause(q->finding, EVIDENCE_SIZE, "off-by-one",
+        json_finding_set_cause(q->finding, EVIDENCE_SIZE, "off-by-one",
                           "no value is off by more than 1: something is rounded differently");
     else if (t->real && widespread && like)
-        finding_set_cause(q->finding, EVIDENCE_SIZE, "precision",
+        json_finding_set_cause(q->finding, EVIDENCE_SIZE, "precision",
                           "the error is the size of %s rounding (relative L2 %.1e)", like, l2);
     else if (t->real && (l2 < 6e-3 || q->m->share < 1e3))
-        finding_set_cause(q->finding, EVIDENCE_SIZE, "cancellation",
+        json_finding_set_cause(q->finding, EVIDENCE_SIZE, "cancellation",
                           "small errors beyond rounding (relative L2 %.1e): cancellation, or a rough "
                           "constant or approximation",
                           l2);
     else
-        finding_set_cause(q->finding, EVIDENCE_SIZE, "wrong",
+        json_finding_set_cause(q->finding, EVIDENCE_SIZE, "wrong",
                           "the errors fit no known pattern, and are far beyond rounding (relative L2 %.1e)",
                           l2);
 }

@@ -2,7 +2,7 @@
 #ifndef COMPARE_WORKER_CAUSES_FROM_VALUES_H
 #define COMPARE_WORKER_CAUSES_FROM_VALUES_H
 
-#include "compare/records/finding.h"
+#include "compare/records/json_finding.h"
 #include "compare/worker/judge/mismatch.h"
 
 enum { SUSPECTS = 512 };

@@ -62,7 +62,7 @@ json_t *finding_of_mismatch(const char *buffer, const comparison *c, const misma
     double expected = (double)array_at(c->expected, m->worst), allowed = allowed_error(c, m->worst, expected);
     json_t *wanted = shown_value(c->expected, m->worst), *got = shown_value(c->actual, m->worst);
     json_t *finding =
-        finding_new(json_text("%s%s%s is %s, expected %s", buffer, index_as_text(shape, element).text,
+        json_finding_new(json_text("%s%s%s is %s, expected %s", buffer, index_as_text(shape, element).text,
                               lanes == 1     ? ""
                               : m->worst % 2 ? ".im"
                                              : ".re",

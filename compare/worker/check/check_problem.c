@@ -152,13 +152,13 @@ static json_t *conclude(problem_check *e, lks_status status)
     status = status.code || e->finding ? status : closed;
     if (status.code == LKS_ERROR_FAILED && !e->finding &&
         (!e->in_reference || is_reference(e->problem.variant)))
-        e->finding = finding_new(json_text("%s", status.message));
+        e->finding = json_finding_new(json_text("%s", status.message));
 
     json_t *result = json_pack("{sb}", "poisoned", e->subject.faulted);
     if (status.code == LKS_ERROR_ARGUMENT)
         misuse("%s", status.message);
     if (e->finding && !json_object_get(e->finding, "kind"))
-        finding_set_cause(e->finding, EVIDENCE_OBSERVED, e->subject.faulted ? "crash" : "error", "%s",
+        json_finding_set_cause(e->finding, EVIDENCE_OBSERVED, e->subject.faulted ? "crash" : "error", "%s",
                           e->subject.faulted
                               ? "a fault on the GPU: a bad address, a misaligned access or a failed assertion"
                               : "");
@@ -218,7 +218,7 @@ json_t *check_flush(const lks_problem *p, const check_options *options)
     /* The host reports an access to the page through a signal. A GPU says only which kind of fault it was. */
     bool illegal = e->subject.faulted && strstr(status.message, "illegal memory access");
     if (illegal) {
-        e->finding = finding_new(json_text("%s", status.message));
+        e->finding = json_finding_new(json_text("%s", status.message));
         add_circumstances(e->finding, NULL, &flush);
     }
     json_t *result = conclude(e, status);

@@ -46,19 +46,19 @@ static lks_status check_guards(variant_buffers *vb, int buffer, json_t **finding
                     NULL, byte, &between));
     if (behind.first >= 0) {
         int64_t reach = behind.last / size + 1;
-        *finding = finding_new(
+        *finding = json_finding_new(
             json_text("wrote up to %" PRId64 " element%s past the end of %s", reach, plural(reach), name));
-        finding_set_cause(*finding, EVIDENCE_OBSERVED, "overrun",
+        json_finding_set_cause(*finding, EVIDENCE_OBSERVED, "overrun",
                           "a write out of bounds: is the last block checked against the size?");
     } else if (ahead.first >= 0) {
         int64_t reach = ((int64_t)before.bytes - ahead.first + size - 1) / size;
-        *finding = finding_new(json_text("wrote up to %" PRId64 " element%s before the start of %s", reach,
+        *finding = json_finding_new(json_text("wrote up to %" PRId64 " element%s before the start of %s", reach,
                                          plural(reach), name));
-        finding_set_cause(*finding, EVIDENCE_OBSERVED, "underrun",
+        json_finding_set_cause(*finding, EVIDENCE_OBSERVED, "underrun",
                           "a write out of bounds, at a negative index");
     } else if (between.first >= 0) {
-        *finding = finding_new(json_text("wrote into the padding between the rows of %s", name));
-        finding_set_cause(*finding, EVIDENCE_OBSERVED, "pitch",
+        *finding = json_finding_new(json_text("wrote into the padding between the rows of %s", name));
+        json_finding_set_cause(*finding, EVIDENCE_OBSERVED, "pitch",
                           "the stride is ignored: step from row to row by lks_pitch");
     }
     return success();
@@ -72,9 +72,9 @@ static lks_status check_input(variant_buffers *vb, int buffer, json_t **finding)
     TRY(find_damage(vb, buffers_download(s, NULL), s->source, 0, &d));
     if (d.first < 0)
         return success();
-    *finding = finding_new(json_text("overwrote its input %s, first at %s", b->name,
+    *finding = json_finding_new(json_text("overwrote its input %s, first at %s", b->name,
                                      index_as_text(&b->shape, d.first / dtype_of(s->type)->size).text));
-    finding_set_cause(*finding, EVIDENCE_OBSERVED, "input-overwritten",
+    json_finding_set_cause(*finding, EVIDENCE_OBSERVED, "input-overwritten",
                       "an input is modified, so the caller's data is lost");
     put(*finding, "advice", json_text("if it is updated in place: lks_inout(p, \"%s\", ...);", b->name));
     return success();

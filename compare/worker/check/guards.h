@@ -1,7 +1,7 @@
 #ifndef COMPARE_WORKER_CHECK_GUARDS_H
 #define COMPARE_WORKER_CHECK_GUARDS_H
 
-#include "compare/records/finding.h"
+#include "compare/records/json_finding.h"
 #include "compare/worker/device/variant_buffers.h"
 
 /* After a call: did it write a guard zone, the padding between rows, or an input? *finding stays NULL if not.

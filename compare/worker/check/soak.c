@@ -53,10 +53,10 @@ static lks_status confirm(variant_buffers *vb, int calls, int gauge, json_t **fi
     }
     if (growing < CONFIRMING_WINDOWS - 2 * gauge || disturbed > 1)
         return success();
-    *finding = finding_new(json_text("%s memory grew by %s a call, over %d calls", gauge ? "GPU" : "host",
+    *finding = json_finding_new(json_text("%s memory grew by %s a call, over %d calls", gauge ? "GPU" : "host",
                                      scaled_figure(total / (CONFIRMING_WINDOWS * calls), "B").text,
                                      CONFIRMING_WINDOWS * calls));
-    finding_set_cause(
+    json_finding_set_cause(
         *finding, EVIDENCE_OBSERVED, "leak",
         "a memory leak: something is allocated at each call and never freed%s",
         vb->device->queued && !gauge ? " (a GPU allocation, stream or event holds host memory too)" : "");

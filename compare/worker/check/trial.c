@@ -89,7 +89,7 @@ static lks_status make_calls(problem_check *e, trial_record *t)
             continue;
         }
         if (status.code == LKS_ERROR_FAILED)
-            e->finding = finding_new(json_text("%s", status.message));
+            e->finding = json_finding_new(json_text("%s", status.message));
         if (e->finding)
             add_circumstances(e->finding, t->trial, c);
         else if (status.code)

@@ -4,7 +4,7 @@
 #ifndef COMPARE_WORKER_CHECK_TRIAL_H
 #define COMPARE_WORKER_CHECK_TRIAL_H
 
-#include "compare/records/finding.h"
+#include "compare/records/json_finding.h"
 #include "compare/worker/judge/judge.h"
 
 enum { MAX_CALLS = 8 };

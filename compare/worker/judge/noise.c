@@ -181,7 +181,7 @@ lks_status measure_noise(const noise_probe *probe, int round)
     return status;
 }
 
-typedef void fold_fn(double *figure, double change, double argument);
+typedef void fold_fn(double *value, double change, double argument);
 
 /* Runs the reference on moved inputs, and folds each output scalar's change into its figure. */
 static lks_status fold_changes(const noise_probe *probe, move m, double *const *figures, fold_fn *fold,
@@ -206,20 +206,20 @@ static lks_status fold_changes(const noise_probe *probe, move m, double *const *
     return status;
 }
 
-static void add_in_quadrature(double *figure, double change, double scale)
+static void add_in_quadrature(double *value, double change, double scale)
 {
-    *figure = hypot(*figure, change * scale);
+    *value = hypot(*value, change * scale);
 }
 
-static void raise_to_argument(double *figure, double change, double argument)
+static void raise_to_argument(double *value, double change, double argument)
 {
     (void)change;
-    *figure = GREATER(*figure, argument);
+    *value = GREATER(*value, argument);
 }
 
-static void raise_to_change(double *figure, double change, double scale)
+static void raise_to_change(double *value, double change, double scale)
 {
-    *figure = GREATER(*figure, fabs(change) * scale);
+    *value = GREATER(*value, fabs(change) * scale);
 }
 
 /* Sensitivity is the root sum of squares of an output's terms, which is how far it moves when every input

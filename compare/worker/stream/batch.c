@@ -102,7 +102,7 @@ static lks_status explain(const batch *b, int item, const judgement *verdict)
     if (verdict->in_sample)
         return failure(LKS_ERROR_FAILED, "item %d: %s differs from the oracle", item, name);
     json_t *finding = finding_of_mismatch(name, &verdict->comparison, &verdict->mismatch),
-           *reason = finding_reason(finding);
+           *reason = json_finding_reason(finding);
     lks_status status = failure(LKS_ERROR_FAILED, "item %d: %.450s", item, json_string_value(reason));
     json_decref(reason);
     json_decref(finding);

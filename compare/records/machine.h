@@ -1,0 +1,72 @@
+/* A machine, and the start and end of a run on it. docs/results.md describes each field. */
+#ifndef COMPARE_RECORDS_MACHINE_H
+#define COMPARE_RECORDS_MACHINE_H
+
+#include "compare/records/schema.h"
+
+typedef struct {
+    char *name;
+    int64_t cores, threads;
+    char *affinity;
+} cpu_info;
+
+typedef struct {
+    char *kernel, *threading;
+    int64_t threads;
+    char *config;
+} blas_info;
+
+typedef struct {
+    char *name, *capability;
+    int64_t count, sms, clock_mhz, memory_clock_mhz, bus_bits, l2_bytes, memory_bytes, copy_engines;
+} gpu_info;
+
+/* One back end's ceilings. */
+typedef struct {
+    named_values flops; /* by type */
+    double bandwidth, upload, download;
+} roof;
+
+typedef struct {
+    roof *host, *cuda;
+    char *date;
+} ceilings;
+DECLARE_RECORD(ceilings);
+
+/* NULL if either is unknown. */
+const roof *roof_of(const ceilings *c, const char *backend);
+
+typedef struct {
+    cpu_info cpu;
+    blas_info openblas;
+    text_list warnings;
+    gpu_info *gpu;
+    char *no_gpu, *driver;
+    named_values libraries;
+    char *compiler, *flags;
+    ceilings *ceilings; /* from its last probe */
+} machine;
+DECLARE_RECORD(machine);
+
+typedef struct {
+    int64_t index, count;
+    char *group;
+} shard_info;
+
+typedef struct {
+    int64_t format;
+    char *command;
+    int64_t seed;
+    char *version, *date;
+    machine machine;
+    char *work; /* what decides the work, and so must be alike in every shard and on resuming */
+    shard_info *shard;
+} run_start;
+DECLARE_RECORD(run_start);
+
+typedef struct {
+    int64_t status;
+} run_end;
+DECLARE_RECORD(run_end);
+
+#endif
