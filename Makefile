@@ -29,7 +29,7 @@ MAKEFLAGS += -j$(JOBS) --no-builtin-rules
 .DEFAULT_GOAL := all
 .PHONY: all report test test-gpu lint clean
 
-include mk/features.mk mk/build.mk mk/fuzz.mk mk/install.mk
+include mk/cuda.mk mk/features.mk mk/build.mk mk/fuzz.mk mk/install.mk
 
 # A failure is drawn too, and then fails the target.
 report: all

@@ -16,30 +16,7 @@ FORMATS_OFF := $(strip $(foreach format,$(FORMATS),\
     $(if $(filter $(call package_of,$(format)),$(FORMAT_PACKAGES)),,$(firstword $(subst :, ,$(format))))))
 CRITERION := $(call found,criterion)
 
-ifeq ($(origin NVCC),undefined)
-NVCC := $(firstword $(shell command -v nvcc) $(wildcard /usr/local/cuda/bin/nvcc))
-endif
-
-ifneq ($(NVCC),)
-CUDA_HOME := $(abspath $(dir $(realpath $(shell command -v $(NVCC))))..)
-CUDA_LIBRARY_PATH := $(wildcard $(CUDA_HOME)/lib64 $(CUDA_HOME)/extras/CUPTI/lib64)
-# Machine code for the GPUs present. With none, it is for Hopper, with PTX that any card from sm_80 on can load.
-CUDA_ARCHS ?= $(sort $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | sed -n 's/^\([0-9]*\)\.\([0-9]\)$$/\1\2/p'))
-CUDA_ARCHS := $(CUDA_ARCHS)
-ifeq ($(CUDA_ARCHS),)
-GENCODE := -gencode 'arch=compute_80,code=[sm_90,compute_80]'
-else
-GENCODE := $(foreach arch,$(CUDA_ARCHS),-gencode 'arch=compute_$(arch),code=[sm_$(arch),compute_$(arch)]')
-endif
-NPP_HOME ?= $(CUDA_HOME)
-NPP_LIBRARIES := $(if $(wildcard $(NPP_HOME)/include/npp.h),$(foreach name,nppig nppc,\
-    $(firstword $(wildcard $(NPP_HOME)/lib*/lib$(name).so* $(NPP_HOME)/lib/*/lib$(name).so*))))
-CUDA_LIBS := $(foreach path,$(CUDA_LIBRARY_PATH),-L$(path) -Wl,-rpath,$(path)) \
-    -lcublas -lcublasLt -lcufft -lcudart_static -lstdc++ -ldl -lrt -lpthread
-PEER_LIBS := $(if $(NPP_LIBRARIES),$(NPP_LIBRARIES) -Xlinker -rpath=$(dir $(firstword $(NPP_LIBRARIES))))
-endif
-
-OFF := $(if $(NVCC),$(if $(NPP_LIBRARIES),,"the NPP peer (no npp.h; set NPP_HOME)"),"the CUDA variants (no nvcc)") \
+OFF := $(CUDA_OFF) \
     $(foreach format,$(FORMATS_OFF),"$(format) files (no library)") \
     $(if $(CRITERION),,"the tests (no Criterion)") $(if $(shell command -v gnuplot),,"charts (no gnuplot)")
 
@@ -54,7 +31,7 @@ endif
 # Without contraction, the references round as their definitions say on every CPU.
 HOST_FLAGS := -std=c11 -D_GNU_SOURCE -fopenmp -ffp-contract=off -Iinclude -I. $(WARNINGS) \
     $(call includes_of,$(filter-out $(MISSING),$(NEEDED)) $(FORMAT_PACKAGES)) \
-    $(if $(NVCC),$(addprefix -isystem ,$(wildcard $(CUDA_HOME)/include $(CUDA_HOME)/extras/CUPTI/include)))
+    $(CUDA_INCLUDES)
 DEVICE_FLAGS := -std=c++17 -Iinclude -I. $(if $(NPP_LIBRARIES),-I$(NPP_HOME)/include) -Xfatbin -compress-all \
     $(addprefix -Xcompiler=,-fPIC -fvisibility=hidden -Wall -Wextra $(if $(WERROR),-Werror)) $(if $(WERROR),-Werror all-warnings)
 TEST_FLAGS := $(call includes_of,$(CRITERION))

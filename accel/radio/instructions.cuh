@@ -1,4 +1,4 @@
-/* The PTX that the correlator needs, with what stands in for it before sm_80. */
+/* The PTX that the correlator needs, with what stands in for it before sm_80 and before sm_75. */
 #ifndef ACCEL_RADIO_INSTRUCTIONS_CUH
 #define ACCEL_RADIO_INSTRUCTIONS_CUH
 
@@ -38,14 +38,29 @@ __device__ inline void await_copy_groups()
 __device__ inline void load_transposed(const uint8_t *row, unsigned (&even)[2], unsigned (&odd)[2])
 {
     unsigned x[4];
+#if __CUDA_ARCH__ >= 750
     asm volatile("ldmatrix.sync.aligned.m8n8.x4.trans.shared.b16 {%0, %1, %2, %3}, [%4];"
                  : "=r"(x[0]), "=r"(x[1]), "=r"(x[2]), "=r"(x[3])
                  : "r"(shared_address(row))
                  : "memory");
+#else
+    int lane = threadIdx.x % 32;
+    auto pair_at = [&](int time) -> unsigned {
+        const uint8_t *bytes = row + __shfl_sync(~0u, shared_address(row), time) - shared_address(row);
+        return reinterpret_cast<const uint16_t *>(bytes)[lane / 4];
+    };
+    for (int i = 0; i < 4; i++)
+        x[i] = pair_at(8 * i + lane % 4 * 2) | pair_at(8 * i + lane % 4 * 2 + 1) << 16;
+#endif
     for (int half = 0; half < 2; half++) {
         even[half] = __byte_perm(x[2 * half], x[2 * half + 1], 0x6420);
         odd[half] = __byte_perm(x[2 * half], x[2 * half + 1], 0x7531);
     }
+}
+
+__device__ inline char4 as_bytes(unsigned word)
+{
+    return make_char4(word, word >> 8, word >> 16, word >> 24);
 }
 
 /* sum += a b', on signed bytes: a is two sets of 8 x 32, and b is 8 x 32. */
@@ -56,12 +71,24 @@ __device__ inline void multiply_add(int (&sum)[4], const unsigned (&a)[2][2], co
         "{%0, %1, %2, %3};"
         : "+r"(sum[0]), "+r"(sum[1]), "+r"(sum[2]), "+r"(sum[3])
         : "r"(a[0][0]), "r"(a[1][0]), "r"(a[0][1]), "r"(a[1][1]), "r"(b[0]), "r"(b[1]));
-#else
+#elif __CUDA_ARCH__ >= 750
     for (int set = 0; set < 2; set++)
         for (int half = 0; half < 2; half++)
             asm("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%0, %1};"
                 : "+r"(sum[2 * set]), "+r"(sum[2 * set + 1])
                 : "r"(a[set][half]), "r"(b[half]));
+#else
+    /* Lane 4g + c holds a quarter of row g of both operands, and sums row g of a with rows 2c and 2c + 1 of
+     * b. */
+    int lane = threadIdx.x % 32;
+#pragma unroll 1
+    for (int quarter = 0; quarter < 4; quarter++)
+        for (int half = 0; half < 2; half++)
+            for (int i = 0; i < 4; i++) {
+                char4 x = as_bytes(__shfl_sync(~0u, a[i / 2][half], lane / 4 * 4 + quarter));
+                char4 y = as_bytes(__shfl_sync(~0u, b[half], (lane % 4 * 2 + i % 2) * 4 + quarter));
+                sum[i] += x.x * y.x + x.y * y.y + x.z * y.z + x.w * y.w;
+            }
 #endif
 }
 

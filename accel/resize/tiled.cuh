@@ -11,6 +11,7 @@
 #include "accel/resize/arithmetic.cuh"
 #include "accel/resize/plan.cuh"
 #include "accel/resize/store.cuh"
+#include "accel/runtime/launch_bounds.cuh"
 
 constexpr int TILE_MAX_ROWS = 64, SLOT_BATCH = 4;
 
@@ -180,7 +181,8 @@ struct Blender<LinearU8> {
 };
 
 template <class A>
-__global__ void __launch_bounds__(RESIZE_THREADS, A::taps < 4 && Tile<A>::planes < 4 ? 6 : 5)
+__global__ void __launch_bounds__(RESIZE_THREADS,
+                                  resident_blocks(RESIZE_THREADS, A::taps < 4 && Tile<A>::planes < 4 ? 6 : 5))
     resize_tiles(ResizeImages im, ResizeGrid grid)
 {
     using S = Tile<A>;

@@ -6,6 +6,15 @@
 
 #include <cuda_runtime.h>
 
+/* The card or its driver can't run the code at all, which says nothing of whether the code is right. */
+static inline bool is_limit_of_machine(cudaError_t error)
+{
+    return error == cudaErrorNoKernelImageForDevice || error == cudaErrorUnsupportedPtxVersion ||
+           error == cudaErrorJitCompilerNotFound || error == cudaErrorJitCompilationDisabled ||
+           error == cudaErrorCallRequiresNewerDriver || error == cudaErrorSystemDriverMismatch ||
+           error == cudaErrorCompatNotSupportedOnDevice || error == cudaErrorDevicesUnavailable;
+}
+
 static inline lks_status cuda_status(cudaError_t error, const char *doing)
 {
     if (error == cudaSuccess)
@@ -18,7 +27,7 @@ static inline lks_status cuda_status(cudaError_t error, const char *doing)
     if (error == cudaErrorInsufficientDriver || error == cudaErrorStubLibrary)
         return failure(LKS_ERROR_UNAVAILABLE, "no GPU: there is no NVIDIA driver for CUDA %d",
                        CUDART_VERSION / 1000);
-    return failure(error == cudaErrorNoKernelImageForDevice ? LKS_ERROR_UNAVAILABLE : LKS_ERROR_FAILED,
+    return failure(is_limit_of_machine(error) ? LKS_ERROR_UNAVAILABLE : LKS_ERROR_FAILED,
                    "CUDA error while %s: %s", doing, cudaGetErrorString(error));
 }
 

@@ -52,6 +52,16 @@ CUresult back_with_memory(CUdeviceptr address, size_t bytes)
     return result;
 }
 
+/* Some drivers, in virtual machines above all, have every function and refuse only when one is used. */
+bool can_fence()
+{
+    device_region region;
+    lks_code code = fenced_map(1, &region).code;
+    if (code == LKS_OK)
+        fenced_unmap(region);
+    return code != LKS_ERROR_FAILED;
+}
+
 } // namespace
 
 lks_status fenced_open(void)
@@ -65,7 +75,9 @@ lks_status fenced_open(void)
                    fetch("cuMemRelease", &driver.release) && fetch("cuMemMap", &driver.map) &&
                    fetch("cuMemUnmap", &driver.unmap) && fetch("cuMemSetAccess", &driver.set_access);
     if (!fetched ||
-        driver.granularity(&granule, &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM) != CUDA_SUCCESS) {
+        driver.granularity(&granule, &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM) != CUDA_SUCCESS ||
+        !can_fence()) {
+        cudaGetLastError();
         granule = 0;
         fputs("warning: this GPU can't map memory between fences, so reads out of bounds may go unseen\n",
               stderr);
