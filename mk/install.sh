@@ -61,6 +61,10 @@ put 644 "$libdir/pkgconfig/lockstep.pc" pkg_config lockstep "Lockstep's checks, 
     "-llockstep -llockstep-cpu -llockstep-cuda"
 put 644 "$libdir/pkgconfig/lockstep-cpu.pc" pkg_config lockstep-cpu "Lockstep's algorithms on the CPU" -llockstep-cpu
 put 644 "$libdir/pkgconfig/lockstep-cuda.pc" pkg_config lockstep-cuda "Lockstep's algorithms on CUDA" -llockstep-cuda
+up=$(realpath -ms --relative-to="$libdir" "$prefix")
+for file in mk/*.cmake; do
+    put 644 "$libdir/cmake/lockstep/${file#mk/}" awk -v up="$up" -v version="$version" '{ sub(/@UP_TO_PREFIX@/, up); sub(/@VERSION@/, version) } 1' "$file"
+done
 put 644 "$prefix/share/man/man1/lockstep.1" mk/manual.sh "$build/lockstep"
 put 644 "$prefix/share/bash-completion/completions/lockstep" cat compare/program/cli/completion.sh
 for file in include/*.h include/*/*.h; do
@@ -77,6 +81,6 @@ if [[ $action == install ]]; then
     echo "Installed in $DESTDIR$prefix"
     exit
 fi
-for folder in {libexec,include,share,share/doc}/lockstep; do
-    [[ ! -d $DESTDIR$prefix/$folder ]] || find "$DESTDIR$prefix/$folder" -type d -empty -delete
+for folder in "$prefix"/{libexec,include,share,share/doc}/lockstep "$libdir/cmake/lockstep"; do
+    [[ ! -d $DESTDIR$folder ]] || find "$DESTDIR$folder" -type d -empty -delete
 done

@@ -32,7 +32,7 @@ done
 cat <<'END'
 .SH ENVIRONMENT
 .TP
-.B CC, CXX, NVCC
+.B CC, CXX, FC, NVCC
 The compilers for plug\-ins.
 .TP
 .B LOCKSTEP_CACHE
