@@ -1,46 +1,9 @@
-/* Compiling, caching and loading a user's file. */
+/* Compiling and loading a user's file. */
+#include "tests/support/plugins.h"
 #include "common/system.h"
-#include "tests/support/support.h"
 
 #include <lockstep/check.h>
 #include <stdlib.h>
-
-#define IN_SCRATCH "ROOT=$PWD; cd $SCRATCH; export LOCKSTEP_CACHE=$SCRATCH/cache; "
-
-/* `before` may define FACTOR, the port's; the reference's is 2. */
-static void write_plugin(const char *name, const char *before, const char *registering)
-{
-    write_scratch(
-        name, until_the_end(text_of("%s\n#include <lockstep.h>\n#ifndef FACTOR\n#define FACTOR 2\n#endif\n"
-                                    "static void describe(lks_problem *p) { lks_input(p, \"x\", LKS_I32, "
-                                    "LKS_SHAPE(lks_int(p, \"n\")));\n"
-                                    "    lks_output(p, \"y\", LKS_I32, LKS_SHAPE(lks_int(p, \"n\"))); }\n"
-                                    "static int times(lks_problem *p, unsigned factor) { for (int i = 0; i < "
-                                    "lks_int(p, \"n\"); i++)\n"
-                                    "    ((unsigned *)lks_data(p, \"y\"))[i] = factor * ((unsigned "
-                                    "*)lks_data(p, \"x\"))[i]; return 0; }\n"
-                                    "static int reference(lks_problem *p) { return times(p, 2); }\n"
-                                    "static int port(lks_problem *p) { return times(p, FACTOR); }\n"
-                                    "LKS_PLUGIN(registry) { %s }\n",
-                                    before, registering)));
-}
-
-#define CASE(name)                                                                                           \
-    "lks_case *c = lks_add_case(registry, " name ", describe, reference); lks_add_size(c, \"n\", 1, 9);"
-#define USUAL CASE("\"twice\"") "lks_add_variant(c, \"port\", LKS_HOST, port);"
-
-Test(plugins, is_compiled_once_and_again_when_a_header_changes)
-{
-    shell_exits(0, IN_SCRATCH "mkdir 'my #1 dir' && printf '#!/bin/sh\\necho compiling >&2; exec cc \"$@\"' "
-                              ">loud && chmod +x loud");
-    write_plugin("my #1 dir/p.c", "#include \"a b.h\"", USUAL);
-    write_scratch("my #1 dir/a b.h", "#define FACTOR 2\n");
-    const char *check = IN_SCRATCH "CC=$SCRATCH/loud lockstep check 'my #1 dir/p.c'";
-    assert_has(shell_exits(0, "sleep 0.05; %s", check), "compiling");
-    assert_lacks(shell_exits(0, "%s", check), "compiling");
-    write_scratch("my #1 dir/a b.h", "#define FACTOR 3\n");
-    assert_has(shell_exits(1, "%s", check), "replay   lockstep check 'my #1 dir/p.c' twice/port");
-}
 
 Test(plugins, compiler_errors_come_through)
 {

@@ -1,5 +1,3 @@
-/* Compiled plug-ins. ENTRY.inputs lists the files that the last build read, and a library is named for their
- * contents, so it never changes under a running worker, and several programs can share the cache. */
 #include "compare/program/plugins/cache.h"
 
 #include "common/output_file.h"
@@ -11,7 +9,6 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 /* Code is loaded from here, so a folder in a shared place must be this user's alone. */
@@ -59,100 +56,41 @@ int cache_lock(const char *entry)
     return lock;
 }
 
-static uint64_t hash_file(uint64_t hash, const char *path)
+uint64_t hash_file(uint64_t hash, const char *path)
 {
-    FILE *file = fopen(path, "re");
-    hash = random_mix_text(hash, path) + !file;
-    for (uint64_t word = 0, got; file && (got = fread(&word, 1, sizeof word, file)) > 0;)
-        hash = random_bits(hash + got, word);
-    if (file)
-        fclose(file);
-    return hash;
-}
-
-static char *library_name(const char *entry, uint64_t hash)
-{
-    return text_of("%s-%016" PRIx64 ".so", entry, hash);
-}
-
-char *cache_find(const char *entry)
-{
-    char *list = text_of("%s.inputs", entry), *path = NULL;
-    FILE *file = fopen(list, "re");
-    free(list);
+    struct stat facts;
+    FILE *file = stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? fopen(path, "re") : NULL;
     if (!file)
-        return NULL;
-    uint64_t hash = 0;
-    for (size_t room = 0; getdelim(&path, &room, '\0', file) > 0;)
-        hash = hash_file(hash, path);
+        return random_bits(hash, 0);
+    uint64_t words[1024] = {0};
+    for (size_t got; (got = fread(words, 1, sizeof words, file)) > 0;)
+        for (size_t i = 0; i * sizeof *words < got; i++)
+            hash = random_bits(hash + got, words[i]);
     fclose(file);
-    free(path);
-    char *library = library_name(entry, hash);
-    if (access(library, R_OK) == 0)
-        return library;
-    free(library);
-    return NULL;
+    return random_bits(hash, 1);
 }
 
-static double seconds_of(struct timespec time)
+/* The checksum of PATH is the name of an empty file beside it, so it can't be half written. */
+static char *checksum_path(const char *path, const char *contents)
 {
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+    return text_of("%s.%016" PRIx64, path, hash_file(0, contents));
 }
 
-double file_clock(void)
+bool cache_has(const char *path)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME_COARSE, &now);
-    return seconds_of(now);
+    char *checksum = checksum_path(path, path);
+    bool whole = access(checksum, F_OK) == 0;
+    free(checksum);
+    return whole;
 }
 
-lks_status cache_store(const char *entry, const char *built, const text_list *inputs, double began,
-                       char **library)
+lks_status cache_store(const char *built, const char *path)
 {
-    output_file list;
-    char *path = text_of("%s.inputs", entry);
-    lks_status status = output_open(&list, path);
-    free(path);
-    TRY(status);
-    uint64_t hash = 0;
-    for (int i = 0; i < inputs->count; i++) {
-        const char *input = inputs->at[i];
-        struct stat facts;
-        fwrite(input, 1, strlen(input) + 1, list.stream);
-        hash = hash_file(hash, input);
-        /* A file that changed during the build, or is not where the rule says, gives a name that is never
-         * found. */
-        if (stat(input, &facts) != 0 ||
-            (seconds_of(facts.st_mtim) > began && seconds_of(facts.st_mtim) <= file_clock()))
-            hash = random_mix_text(hash, built);
-    }
-    *library = library_name(entry, hash);
-    return output_close(&list, rename(built, *library) == 0 ? success() : file_failure("write", *library));
-}
-
-void read_dependencies(const char *path, const char *folder, text_list *inputs)
-{
-    FILE *file = fopen(path, "re");
-    char *word = NULL;
-    bool past_target = false;
-    for (int c = 0; file && c != EOF;) {
-        c = fgetc(file);
-        int next = ungetc(fgetc(file), file);
-        bool escaped =
-            (c == '\\' && (next == ' ' || next == '#' || next == '\n')) || (c == '$' && next == '$');
-        c = escaped ? fgetc(file) : c;
-        if (c != EOF && c != '\n' && (escaped || c != ' ')) {
-            text_add(&word, "%c", c);
-        } else if (word) {
-            char *full = *word == '/' ? text_of("%s", word) : text_of("%s/%s", folder, word);
-            if (past_target)
-                texts_add(inputs, full);
-            past_target = past_target || text_ends_with(word, ":");
-            free(full);
-            free(word);
-            word = NULL;
-        }
-    }
-    if (file)
-        fclose(file);
+    char *checksum = checksum_path(path, built);
+    int made = open(checksum, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    free(checksum);
+    if (made >= 0)
+        close(made);
+    bool stored = hash_file(0, built) == hash_file(0, path) || rename(built, path) == 0;
+    return stored ? success() : file_failure("write", path);
 }

@@ -7,8 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Words part at spaces outside quotes, and end with the line or the comment. */
-static text_list split_words(const char *at)
+text_list split_words(const char *at)
 {
     text_list words = {0};
     char *word = NULL, quote = 0;
@@ -42,11 +41,27 @@ static lks_status add_source(recipe *r, const char *name)
     return status;
 }
 
+/* The number of words, from the one at `index`, with which nvcc is asked for relocatable device code. */
+static int relocation_words(const text_list *words, int index)
+{
+    const char *word = words->at[index];
+    if (text_is(word, "-rdc") || text_is(word, "--relocatable-device-code"))
+        return index + 1 < words->count && text_is(words->at[index + 1], "true") ? 2 : 0;
+    return text_is(word, "-rdc=true") || text_is(word, "--relocatable-device-code=true") ||
+           text_is(word, "-dc") || text_is(word, "--device-c");
+}
+
 static void add_flags(recipe *r, const text_list *words)
 {
     text_list *list = &r->own_flags;
     bool is_value = false;
     for (int i = 0; i < words->count; i++) {
+        int relocation = relocation_words(words, i);
+        if (relocation) {
+            r->relocatable = true;
+            i += relocation - 1;
+            continue;
+        }
         const char *word = words->at[i];
         int letter = *word == '-' && word[1] ? word[1] : '?';
         bool links = (strchr("lL", letter) && !text_is(word, "-lineinfo")) || strncmp(word, "-Wl,", 4) == 0;
@@ -82,6 +97,9 @@ lks_status read_recipe(const char *path, recipe *r)
         for (int i = 0; i < sources.count && !status.code; i++)
             status = add_source(r, sources.at[i]);
         add_flags(r, &flags);
+        text_list fortran = directive(line, "lockstep-fortran-flags:");
+        texts_extend(&r->fortran_flags, &fortran);
+        texts_free(&fortran);
         texts_free(&sources);
         texts_free(&flags);
     }
@@ -96,6 +114,7 @@ void recipe_free(recipe *r)
     texts_free(&r->objects);
     texts_free(&r->shared_flags);
     texts_free(&r->own_flags);
+    texts_free(&r->fortran_flags);
     texts_free(&r->link_flags);
     free(r->folder);
 }

@@ -1,0 +1,87 @@
+/* Users' code as it is, and the toolkits that they have. */
+#include "compare/program/plugins/tools.h"
+#include "tests/support/plugins.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+/* A toolkit of this release that knows sm_75 to sm_90 and, like Debian's, has no top folder. */
+static const char *write_nvcc(const char *release)
+{
+    const char *path = write_scratch(
+        "nvcc", until_the_end(text_of(
+                    "#!/bin/sh\ncase $1 in --version) echo 'Cuda compilation tools, release %s, V0';;\n"
+                    "--list-gpu-arch) printf 'compute_%%s\\n' 75 80 90 86;; esac\n",
+                    release)));
+    cr_assert_eq(chmod(path, 0700), 0);
+    return path;
+}
+
+Test(toolchains, a_plugin_is_compiled_for_the_nearest_card_that_nvcc_knows)
+{
+    static const char *const flags[][2] = {{"8.6", "-arch=sm_86"},
+                                           {"8.9", "-arch=compute_86"},
+                                           {"12.0", "-arch=compute_90"},
+                                           {"7.0", "-arch=sm_75"},
+                                           {"", "-arch=sm_80"}};
+    text_list nvcc = {0};
+    texts_add(&nvcc, write_nvcc("12.0"));
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        cr_assert_str_eq(until_the_end(architecture_flag(&nvcc, flags[i][0])), flags[i][1]);
+    texts_free(&nvcc);
+}
+
+static const char *make_settings(const char *release, const char *cards)
+{
+    return shell_exits(0,
+                       "env -i PATH=\"$PATH\" make -s -f mk/cuda.mk NVCC=%s CUDA_ARCHS='%s' "
+                       "--eval 'show: ; @echo $(GENCODE) $(CUDA_INCLUDES) $(CUDA_OFF)' show",
+                       write_nvcc(release), cards);
+}
+
+Test(toolchains, make_compiles_for_the_nearest_cards_that_nvcc_knows)
+{
+    const char *settings = make_settings("12.0", "70 8.6 120");
+    assert_has(
+        settings,
+        "-gencode arch=compute_86,code=[sm_86,compute_86] -gencode arch=compute_90,code=[compute_90] ");
+    assert_has(settings, "code for sm_70 (CUDA 12.0 starts at sm_75)");
+    assert_lacks(settings, "-isystem");
+    assert_has(make_settings("12.0", "70"), "sm_90");
+}
+
+Test(toolchains, make_turns_off_a_toolkit_that_is_too_old)
+{
+    const char *settings = make_settings("11.8", "80");
+    assert_has(settings, "is from CUDA 11.8, and they need 12.0 or later");
+    assert_lacks(settings, "-gencode");
+}
+
+Test(toolchains, a_fortran_reference)
+{
+    need_command("gfortran");
+    assert_has(shell_exits(0, "lockstep check examples/fortran.c nx=1,3,40 ny=2,17"), "pass    heat/c");
+}
+
+Test(toolchains, fortran_follows_its_modules_included_files_and_flags)
+{
+    need_command("gfortran");
+    write_scratch("m.f90", "module m\ninclude 'k.inc'\nend module\n");
+    write_scratch("old.f", "      INTEGER*4 FUNCTION F()\n      USE M\n      CHARACTER*4 S\n      WRITE (S, "
+                           "'(I4)') K * KIND(1.0) / 8\n"
+                           "      READ (S, *) F\n      END\n");
+    write_plugin("p.c",
+                 "// lockstep-sources: m.f90 old.f\n// lockstep-fortran-flags: -fdefault-real-8\nint "
+                 "f_(void);\n#define FACTOR f_()",
+                 USUAL);
+#define WITH_K(k) IN_SCRATCH "echo 'integer, parameter :: k = " k "' >k.inc; lockstep check p.c n=4"
+    shell_exits(0, WITH_K("2") " && gfortran -fsyntax-only m.f90");
+    assert_has(shell_exits(2, WITH_K("3")), "m.mod is left from another build");
+    shell_exits(1, "rm $SCRATCH/m.mod; " WITH_K("3"));
+}
+
+Test(toolchains, device_code_is_linked_across_files)
+{
+    need_command("nvcc");
+    assert_has(shell_exits(0, "lockstep list examples/separate.cu"), "variant   cuda");
+}
