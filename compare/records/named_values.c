@@ -1,6 +1,7 @@
 #include "compare/records/named_values.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 const named_value *values_find(const named_values *values, const char *name)
 {
@@ -103,4 +104,27 @@ char *values_text(const named_values *values, const named_values *except)
         free(shown);
     }
     return text;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    return strcmp(((const named_value *)a)->name, ((const named_value *)b)->name);
+}
+
+char *values_key(const named_values *values, const named_values *except)
+{
+    named_values sorted = {0};
+    EACH (value, *values)
+        if (!values_find(except, value->name))
+            LIST_ADD(sorted, *value);
+    if (sorted.count)
+        qsort(sorted.at, sorted.count, sizeof *sorted.at, by_name);
+    char *key = text_of("%s", "");
+    EACH (value, sorted) {
+        char *shown = value_text(value);
+        text_add(&key, "%zu:%s%zu:%s", strlen(value->name), value->name, strlen(shown), shown);
+        free(shown);
+    }
+    free(sorted.at);
+    return key;
 }

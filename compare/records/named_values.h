@@ -40,5 +40,8 @@ bool values_hold_all(const named_values *values, const named_values *part);
 char *value_text(const named_value *value);
 /* "m=4 n=8", without the names that `except`, a list or NULL, has; a new string. */
 char *values_text(const named_values *values, const named_values *except);
+/* A new string that two lists share if, but for the names in `except`, they have the same values in any
+ * order. */
+char *values_key(const named_values *values, const named_values *except);
 
 #endif

@@ -86,9 +86,10 @@ static lks_status check_record(const cursor *c, const json_t *record)
     return success();
 }
 
-lks_status results_parse(const char *name, const char *bytes, size_t size, results_file *file)
+lks_status results_parse(const char *name, const char *bytes, size_t size, record_taker *take, void *context,
+                         results_extent *extent)
 {
-    *file = (results_file){.records = json_array()};
+    *extent = (results_extent){0};
     cursor c = {name, bytes, bytes + size, 1};
     if (looking_at(&c, "\xFF\xFE") || looking_at(&c, "\xFE\xFF"))
         return bad_input("%.300s is in UTF-16; save it as UTF-8", name);
@@ -98,23 +99,26 @@ lks_status results_parse(const char *name, const char *bytes, size_t size, resul
         json_error_t error;
         json_t *record = decode(&c, &error);
         if (!record) {
-            file->cut_line = c.line;
+            extent->cut_line = c.line;
             if (skip_cut_record(&c))
                 continue;
             return bad_input("%.300s, line %d is damaged: %s", name, c.line, error.text);
         }
-        push(file->records, record);
-        TRY(check_record(&c, record));
+        lks_status status = check_record(&c, record);
+        if (!status.code)
+            take(context, record);
+        json_decref(record);
+        TRY(status);
         advance(&c, error.position);
         advance(&c, looking_at(&c, "\r\n") ? 2 : looking_at(&c, "\n"));
-        file->whole_bytes = c.at - bytes;
+        extent->whole_bytes = c.at - bytes;
     }
     return success();
 }
 
-lks_status results_read(const char *path, results_file *file)
+lks_status results_scan(const char *path, record_taker *take, void *context, results_extent *extent)
 {
-    *file = (results_file){0};
+    *extent = (results_extent){0};
     FILE *stream = fopen(path, "rbe");
     if (!stream)
         return file_failure("read", path);
@@ -127,9 +131,23 @@ lks_status results_read(const char *path, results_file *file)
     lks_status status = ferror(stream) ? file_failure("read", path)
                         : !feof(stream)
                             ? bad_input("%.300s is too large: a results file is under 1 GiB", path)
-                            : results_parse(path, bytes, size, file);
+                            : results_parse(path, bytes, size, take, context, extent);
     fclose(stream);
     free(bytes);
+    return status;
+}
+
+static void append(void *records, json_t *record)
+{
+    json_array_append(records, record);
+}
+
+lks_status results_read(const char *path, results_file *file)
+{
+    results_extent extent;
+    file->records = json_array();
+    lks_status status = results_scan(path, append, file->records, &extent);
+    file->whole_bytes = extent.whole_bytes;
     return status;
 }
 
@@ -137,37 +155,4 @@ bool result_is_wrong(const json_t *result)
 {
     return field_is(result, "verdict", "fail") || field_is(result, "verdict", "crash") ||
            field_is(result, "verdict", "timeout");
-}
-
-bool result_is_timed(const json_t *result)
-{
-    return field_is(result, "verdict", "pass") && get_number(result, "seconds") > 0;
-}
-
-double *result_samples(const json_t *result, int *count)
-{
-    json_t *list = json_object_get(result, "samples"), *sample;
-    double *times = zeroed(json_array_size(list), sizeof *times);
-    size_t i;
-    *count = 0;
-    json_array_foreach (list, i, sample)
-        if (json_number_value(sample) > 0)
-            times[(*count)++] = json_number_value(sample);
-    return times;
-}
-
-/* Tools that rewrite JSON reorder keys, and turn 1.0 into 1. */
-char *problem_key(const json_t *params, const json_t *except)
-{
-    json_t *shown = json_object(), *value;
-    const char *name;
-    json_object_foreach ((json_t *)params, name, value) {
-        char *text = value_as_text(value);
-        if (!json_object_get(except, name))
-            put(shown, name, json_string(text));
-        free(text);
-    }
-    char *key = must_have(json_dumps(shown, JSON_COMPACT | JSON_SORT_KEYS));
-    json_decref(shown);
-    return key;
 }

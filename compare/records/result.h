@@ -76,6 +76,11 @@ static inline bool has_passed(const result *r)
     return r->verdict == VERDICT_PASS;
 }
 
+static inline bool has_time(const result *r)
+{
+    return has_passed(r) && r->timing && r->timing->seconds > 0;
+}
+
 static inline bool has_failed(const result *r)
 {
     return verdict_is_wrong(r->verdict);

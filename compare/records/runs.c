@@ -1,128 +1,226 @@
 #include "compare/records/runs.h"
 
-#include <stdlib.h>
+#include "common/random.h"
+#include "common/samples.h"
+#include "compare/records/reader.h"
+
+#include <inttypes.h>
 
 enum { MOST_NAMED = 8 };
 
-static const json_t *shard_of(const json_t *about)
+typedef struct {
+    run_list *runs;
+    const char *path;
+    int last_run; /* that of the latest record, or -1 */
+} reading;
+
+static const shard_info *shard_of(const run_start *start)
 {
-    const json_t *shard = json_object_get(about, "shard");
-    return *get_text(shard, "group") && get_integer(shard, "count") > 0 ? shard : NULL;
+    return start->shard && *or_empty(start->shard->group) && start->shard->count > 0 ? start->shard : NULL;
 }
 
-static figure index_of(const json_t *shard)
+static figure shard_name(int64_t index)
 {
-    return exact_figure(get_number(shard, "index"));
+    return exact_figure((double)index);
 }
 
 /* The same command gives the same group, so a shard that has already finished there starts another run. */
-static bool awaits(const json_t *run, const json_t *shard)
+static bool awaits(const recorded_run *run, const shard_info *shard)
 {
-    figure index = index_of(shard);
-    return shard && field_is(shard_of(json_object_get(run, "about")), "group", get_text(shard, "group")) &&
-           !get_flag(json_object_get(run, "shards"), index.text);
+    return shard_of(&run->start) && text_is(run->start.shard->group, shard->group) &&
+           set_find(&run->finished_shards, shard_name(shard->index).text) < 0;
 }
 
-/* A run also keeps `members`, each run_id's shard index, and `seen`, the text of each record. */
-static json_t *run_for(json_t *runs, const json_t *record, const char *path)
+static char *name_machine(const machine *m)
 {
-    const char *id = get_text(record, "run_id");
-    const json_t *shard = field_is(record, "type", "run") ? shard_of(record) : NULL;
+    const char *cpu = or_empty(m->cpu.name), *gpu = m->gpu ? or_empty(m->gpu->name) : "";
+    if (!*cpu && !*gpu)
+        return text_of("an unknown machine");
+    return text_of("%s with %s", *cpu ? cpu : "an unnamed CPU", *gpu ? gpu : "no GPU");
+}
+
+/* Gives a new run_id its run, and takes the start over. */
+static void add_member(reading *r, run_start start)
+{
+    run_list *runs = r->runs;
+    const shard_info *shard = shard_of(&start);
+    run_member member = {shard ? 0 : runs->count, shard ? shard->index : -1};
+    while (shard && member.run < runs->count && !awaits(&runs->at[member.run], shard))
+        member.run++;
+    if (member.run < runs->count)
+        run_start_clear(&start);
+    else
+        LIST_ADD(*runs, (recorded_run){.start = start,
+                                       .file = text_make_plain(text_copy(r->path)),
+                                       .machine_name = name_machine(&start.machine)});
+    if (member.shard >= 0)
+        set_add(&runs->at[member.run].shards, shard_name(member.shard).text);
+    LIST_ADD(runs->members, member);
+}
+
+/* Tools that rewrite JSON reorder keys and turn 1.0 into 1, which leaves this as it was. */
+static uint64_t digest_of(json_t *value)
+{
+    double number = json_number_value(value);
+    uint64_t digest = json_typeof(value);
+    if (json_is_number(value))
+        memcpy(&digest, &number, sizeof digest);
+    const char *key;
+    json_t *part;
     size_t i;
-    json_t *run;
-    json_array_foreach (runs, i, run)
-        if (json_object_get(json_object_get(run, "members"), id))
-            return run;
-    json_array_foreach (runs, i, run)
-        if (awaits(run, shard))
-            return run;
-    run = json_pack("{s{} so s{sn}}", "about", "file", json_text("%s", path), "members", id);
-    push(runs, run);
-    return run;
+    json_object_foreach (value, key, part)
+        digest += random_bits(random_mix_text(0, key), digest_of(part));
+    json_array_foreach (value, i, part)
+        digest = random_bits(digest, digest_of(part));
+    return json_is_string(value) ? random_mix_text(digest, json_string_value(value)) : random_bits(digest, 0);
 }
 
-static void add_record(json_t *run, json_t *record)
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define ADD_FROM_JSON(list, type, record)                                                                    \
+    (LIST_ADD(list, (type){0}), record_from_json(&type##_schema, record, &(list).at[(list).count - 1]))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static void add_to_run(recorded_run *run, const char *type, json_t *record)
 {
-    const char *id = get_text(record, "run_id"), *type = get_text(record, "type");
-    json_t *members = object_at(run, "members");
-    if (text_is(type, "run")) {
-        if (!json_object_size(json_object_get(run, "about")))
-            put(run, "about", json_incref(record));
-        put(members, id, shard_of(record) ? json_text("%s", index_of(shard_of(record)).text) : json_null());
+    const json_t *measured = json_object_get(record, "ceilings");
+    bool of_a_case = *get_text(record, "case");
+    if (text_is(type, "result")) {
+        ADD_FROM_JSON(run->results, result, record);
+    } else if (text_is(type, "diagnosis") && of_a_case) {
+        ADD_FROM_JSON(run->diagnoses, diagnosis, record);
+    } else if (text_is(type, "stream") && of_a_case && *get_text(record, "variant")) {
+        ADD_FROM_JSON(run->streams, stream_result, record);
+    } else if (text_is(type, "picture") && of_a_case) {
+        ADD_FROM_JSON(run->pictures, picture, record);
+    } else if (text_is(type, "trace") && of_a_case) {
+        LIST_ADD(run->traces, (recorded_trace){text_copy(get_text(record, "case")), json_incref(record)});
+    } else if (text_is(type, "end")) {
+        ADD_FROM_JSON(run->ends, run_end, record);
+    } else if (text_is(type, "probe") && json_is_object(measured) && !run->probed) {
+        run->probed = zeroed(1, sizeof *run->probed);
+        record_from_json(&ceilings_schema, measured, run->probed);
     }
-    const char *index = get_text(members, id);
-    if (*index && !get_flag(object_at(run, "shards"), index))
-        put(object_at(run, "shards"), index, json_boolean(text_is(type, "end")));
-    char *text = must_have(json_dumps(record, JSON_COMPACT));
-    if (!text_is(type, "run") && !json_object_get(object_at(run, "seen"), text))
-        push(list_at(object_at(run, "records"), type), json_incref(record));
-    put(object_at(run, "seen"), text, json_true());
-    free(text);
 }
 
-lks_status runs_add_file(json_t *runs, const char *path)
+static void take_record(void *context, json_t *record)
 {
-    results_file file;
-    lks_status status = results_read(path, &file);
-    json_t *run = NULL;
-    for (size_t i = 0; !status.code && i < json_array_size(file.records); i++) {
-        json_t *record = json_array_get(file.records, i);
-        run = run_for(runs, record, path);
-        add_record(run, record);
+    reading *r = context;
+    run_list *runs = r->runs;
+    const char *type = get_text(record, "type");
+    int number = set_add(&runs->ids, get_text(record, "run_id"));
+    if (number == runs->members.count) {
+        run_start start = {0};
+        if (text_is(type, "run"))
+            record_from_json(&run_start_schema, record, &start);
+        add_member(r, start);
     }
-    json_decref(file.records);
-    if (run && file.cut_line)
-        push(list_at(run, "notes"),
-             json_text("%s, line %d was cut short, and is left out", path, file.cut_line));
-    return status.code || run ? status : bad_input("%.300s holds no results", path);
+    run_member member = runs->members.at[number];
+    recorded_run *run = &runs->at[r->last_run = member.run];
+    if (member.shard >= 0 && text_is(type, "end"))
+        set_add(&run->finished_shards, shard_name(member.shard).text);
+    char digest[17];
+    snprintf(digest, sizeof digest, "%016" PRIx64, digest_of(record));
+    if (set_add_new(&runs->seen, digest))
+        add_to_run(run, type, record);
 }
 
-json_t *run_records(const json_t *run, const char *type)
+lks_status runs_add_file(run_list *runs, const char *path)
 {
-    return json_object_get(json_object_get(run, "records"), type);
+    reading r = {runs, path, -1};
+    results_extent extent;
+    TRY(results_scan(path, take_record, &r, &extent));
+    if (r.last_run < 0)
+        return bad_input("%.300s holds no results", path);
+    if (extent.cut_line)
+        texts_addf(&runs->at[r.last_run].notes, "%s, line %d was cut short, and is left out", path,
+                   extent.cut_line);
+    return success();
 }
 
-lks_status run_check_shards(const json_t *run)
+#define FREE_RECORDS(list, clear)                                                                            \
+    do {                                                                                                     \
+        EACH (item, list)                                                                                    \
+            clear(item);                                                                                     \
+        free((list).at);                                                                                     \
+    } while (0)
+
+static void trace_clear(recorded_trace *trace)
 {
-    int64_t count = get_integer(shard_of(json_object_get(run, "about")), "count");
+    free(trace->case_name);
+    json_decref(trace->fields);
+}
+
+static void run_clear(recorded_run *run)
+{
+    run_start_clear(&run->start);
+    free(run->file);
+    free(run->machine_name);
+    FREE_RECORDS(run->results, result_clear);
+    FREE_RECORDS(run->diagnoses, diagnosis_clear);
+    FREE_RECORDS(run->streams, stream_result_clear);
+    FREE_RECORDS(run->pictures, picture_clear);
+    FREE_RECORDS(run->traces, trace_clear);
+    FREE_RECORDS(run->ends, run_end_clear);
+    ceilings_free(run->probed);
+    set_free(&run->shards);
+    set_free(&run->finished_shards);
+    texts_free(&run->notes);
+}
+
+void runs_free(run_list *runs)
+{
+    FREE_RECORDS(*runs, run_clear);
+    set_free(&runs->ids);
+    set_free(&runs->seen);
+    free(runs->members.at);
+    *runs = (run_list){0};
+}
+
+lks_status run_check_shards(const recorded_run *run)
+{
+    int64_t count = shard_of(&run->start) ? run->start.shard->count : 0;
     char *faults = NULL;
     for (int64_t index = 0, named = 0; index < count && named <= MOST_NAMED; index++) {
-        figure name = exact_figure((double)index);
-        const json_t *finished = json_object_get(json_object_get(run, "shards"), name.text);
-        if (json_is_true(finished))
+        figure name = shard_name(index);
+        if (set_find(&run->finished_shards, name.text) >= 0)
             continue;
         if (named++ < MOST_NAMED)
-            text_join(&faults, ", ", "shard %s %s", name.text, finished ? "did not finish" : "is missing");
+            text_join(&faults, ", ", "shard %s %s", name.text,
+                      set_find(&run->shards, name.text) >= 0 ? "did not finish" : "is missing");
         else
             text_add(&faults, ", and more");
     }
-    lks_status status = faults ? bad_input("%.200s is one of %lld shards, of which %s", get_text(run, "file"),
-                                           (long long)count, faults)
-                               : success();
+    lks_status status =
+        faults ? bad_input("%.200s is one of %" PRId64 " shards, of which %s", run->file, count, faults)
+               : success();
     free(faults);
     return status;
 }
 
-const json_t *run_ceilings(const json_t *run)
+bool run_finished(const recorded_run *run)
 {
-    const json_t *probe = json_array_get(run_records(run, "probe"), 0);
-    return json_object_get(probe ? probe : json_object_get(run, "about"), "ceilings");
+    return run->ends.count || !*or_empty(run->start.work);
 }
 
-void run_print_notes(const json_t *run)
+const ceilings *run_ceilings(const recorded_run *run)
 {
-    size_t i;
-    json_t *note;
-    json_array_foreach (json_object_get(run, "notes"), i, note)
-        fprintf(stderr, "lockstep: %s\n", json_string_value(note));
+    return run->probed ? run->probed : run->start.machine.ceilings;
 }
 
-char *run_machine(const json_t *run)
+void run_print_notes(const recorded_run *run)
 {
-    const json_t *about = json_object_get(run, "about");
-    const char *cpu = get_text(json_object_get(about, "cpu"), "name"),
-               *gpu = get_text(json_object_get(about, "gpu"), "name");
-    if (!*cpu && !*gpu)
-        return text_of("an unknown machine");
-    return text_of("%s with %s", *cpu ? cpu : "an unnamed CPU", *gpu ? gpu : "no GPU");
+    EACH (note, run->notes)
+        fprintf(stderr, "lockstep: %s\n", *note);
+}
+
+double sample_quantile(const timing *t, double share)
+{
+    double *times = zeroed(t->samples.count, sizeof *times);
+    int count = 0;
+    EACH (sample, t->samples)
+        if (*sample > 0)
+            times[count++] = *sample;
+    double found = quantile(times, count, share);
+    free(times);
+    return found;
 }

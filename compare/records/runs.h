@@ -2,27 +2,59 @@
 #ifndef COMPARE_RECORDS_RUNS_H
 #define COMPARE_RECORDS_RUNS_H
 
-#include "compare/records/reader.h"
+#include "compare/records/machine.h"
+#include "compare/records/result.h"
 
-/* Adds a file's runs to a list. A run is an object:
- *
- *   about     its `run` record (a group's first), or an empty object if that is lost
- *   file      where it was first met
- *   records   its other records, in a list for each type; one that was given twice is kept once
- *   shards    for a group: true or false at each index that was met, as that shard finished or not
- *   notes     what a reader should know about the file
- *
- * A file with no record is refused. */
-lks_status runs_add_file(json_t *runs, const char *path);
-/* A list, or NULL. */
-json_t *run_records(const json_t *run, const char *type);
+/* A trace's events are open-ended, so it stays JSON. */
+typedef struct {
+    char *case_name;
+    json_t *fields;
+} recorded_trace;
+
+/* A record that was given twice is kept once. */
+typedef struct {
+    run_start start;    /* a group's first; empty if it is lost */
+    char *file;         /* where it was first met */
+    char *machine_name; /* its CPU and GPU */
+    LIST_OF(result) results;
+    LIST_OF(diagnosis) diagnoses;
+    LIST_OF(stream_result) streams;
+    LIST_OF(picture) pictures;
+    LIST_OF(recorded_trace) traces;
+    LIST_OF(run_end) ends;
+    ceilings *probed;
+    text_set shards, finished_shards; /* the indices that were met, and those that came to their end */
+    text_list notes;                  /* what a reader should know about its files */
+} recorded_run;
+
+/* Whose the records with one run_id are. */
+typedef struct {
+    int run;
+    int64_t shard; /* its index, or -1 */
+} run_member;
+
+/* Empty when zeroed. */
+typedef struct {
+    int count;
+    recorded_run *at;
+    text_set ids, seen;          /* each run_id, and a digest of each record */
+    LIST_OF(run_member) members; /* as `ids` numbers them */
+} run_list;
+
+/* A file with no record is refused. */
+lks_status runs_add_file(run_list *runs, const char *path);
+void runs_free(run_list *runs);
+
 /* Fails, naming them, if a group's shards are missing or did not finish. */
-lks_status run_check_shards(const json_t *run);
+lks_status run_check_shards(const recorded_run *run);
+/* Only a check or a sweep marks its end, so any other run counts as finished. */
+bool run_finished(const recorded_run *run);
 /* Those that it measured, or was given by an earlier probe; or NULL. */
-const json_t *run_ceilings(const json_t *run);
+const ceilings *run_ceilings(const recorded_run *run);
 /* On stderr. */
-void run_print_notes(const json_t *run);
-/* The CPU and the GPU, as a new string. */
-char *run_machine(const json_t *run);
+void run_print_notes(const recorded_run *run);
+
+/* A quantile of those of its samples that are times, or NaN. */
+double sample_quantile(const timing *t, double share);
 
 #endif

@@ -7,10 +7,10 @@
 
 /* A machine whose runs differ by more than their samples show. */
 typedef struct {
-    const char *timing;
+    stopwatch_kind stopwatch;
     double between, within; /* deviations, as shares */
     int problems, runs;
-} machine;
+} noisy_machine;
 
 static uint64_t draws;
 
@@ -21,61 +21,67 @@ static double normal(void)
 }
 
 /* Each problem takes 103 us, and the first `slowdown` times as long. One sample in ten is disturbed. */
-static json_t *simulate(const machine *m, double slowdown)
+static run_list simulate(const noisy_machine *m, double slowdown)
 {
-    json_t *results = json_array();
+    recorded_run run = {0};
     for (int i = 0; i < m->problems * m->runs; i++) {
         double level = 103e-6 * (i % m->problems ? 1 : slowdown) * exp(m->between * normal());
         samples s = {0};
-        json_t *list = json_array();
+        timing t = {.stopwatch = m->stopwatch};
         for (; s.count < 21; s.count++) {
             s.at[s.count] = level * exp(m->within * normal()) * (normal() > 1.28 ? 1.5 : 1);
-            push(list, json_real(s.at[s.count]));
+            LIST_ADD(t.samples, s.at[s.count]);
         }
-        push(results, json_pack("{ss ss s{si} ss ss sf so}", "case", "c", "variant", "v", "params", "n",
-                                i % m->problems, "verdict", "pass", "timing", m->timing, "seconds",
-                                samples_median(&s), "samples", list));
+        t.seconds = samples_median(&s);
+        result r = {.case_name = text_copy("c"),
+                    .variant = text_copy("v"),
+                    .verdict = VERDICT_PASS,
+                    .timing = BOXED(t)};
+        values_set_integer(&r.params, "n", i % m->problems);
+        LIST_ADD(run.results, r);
     }
-    return json_pack("[{s{so}}]", "records", "result", results);
+    return (run_list){.count = 1, .at = BOXED(run)};
 }
 
 /* Of 100 pairs of runs, those in which some problem gets this verdict. */
-static int pairs_with(change_kind kind, machine m, double slowdown)
+static int pairs_with(change_kind kind, noisy_machine m, double slowdown)
 {
     int found = 0;
     for (int pair = 0; pair < 100; pair++) {
-        json_t *before = simulate(&m, 1), *after = simulate(&m, slowdown);
+        run_list before = simulate(&m, 1), after = simulate(&m, slowdown);
         diff d;
-        diff_runs(&d, before, after, (diff_options){.threshold = 0.03});
+        diff_runs(&d, &before, &after, (diff_options){.threshold = 0.03});
         bool any = false;
         for (int i = 0; i < d.row_count; i++)
             any = any || d.rows[i].kind == kind;
         found += any;
         pool_free(&d.pool);
-        json_decref(json_pack("[oo]", before, after));
+        runs_free(&before);
+        runs_free(&after);
     }
     return found;
 }
 
 Test(diff, unchanged_code_raises_no_alarm)
 {
-    static const machine machines[] = {{"gated", 0.004, 0.005, 30, 1}, {"gated", 0.01, 0.05, 30, 1},
-                                       {"ungated", 0.02, 0.02, 30, 1}, {"host", 0.07, 0.01, 1, 1},
-                                       {"host", 0.2, 0.02, 30, 1},     {"host", 0.2, 0.02, 5, 4}};
+    static const noisy_machine machines[] = {
+        {TIMED_GATED, 0.004, 0.005, 30, 1}, {TIMED_GATED, 0.01, 0.05, 30, 1},
+        {TIMED_UNGATED, 0.02, 0.02, 30, 1}, {TIMED_ON_HOST, 0.07, 0.01, 1, 1},
+        {TIMED_ON_HOST, 0.2, 0.02, 30, 1},  {TIMED_ON_HOST, 0.2, 0.02, 5, 4}};
     for (size_t i = 0; i < COUNT_OF(machines); i++)
         cr_assert_leq(pairs_with(CHANGE_SLOWER, machines[i], 1), 1, "machine %zu", i);
 }
 
 Test(diff, five_percent_on_a_kernel_of_100_us_is_found)
 {
-    machine gpu = {"gated", 0.004, 0.005, 30, 1};
+    noisy_machine gpu = {TIMED_GATED, 0.004, 0.005, 30, 1};
     cr_assert_geq(pairs_with(CHANGE_SLOWER, gpu, 108.0 / 103), 95);
     cr_assert_geq(pairs_with(CHANGE_FASTER, gpu, 103.0 / 108), 95);
 }
 
 Test(diff, a_cpu_is_unclear_until_the_change_is_large_or_runs_are_repeated)
 {
-    machine once = {"host", 0.02, 0.02, 1, 1}, often = {"host", 0.02, 0.02, 1, 8};
+    noisy_machine once = {TIMED_ON_HOST, 0.02, 0.02, 1, 1}, often = {TIMED_ON_HOST, 0.02, 0.02, 1, 8};
     cr_assert_geq(pairs_with(CHANGE_UNCLEAR, once, 1.15), 95);
     cr_assert_geq(pairs_with(CHANGE_SLOWER, often, 1.15), 95);
     cr_assert_geq(pairs_with(CHANGE_SLOWER, once, 2), 95);

@@ -1,3 +1,4 @@
+#include "compare/records/reader.h"
 #include "common/random.h"
 #include "compare/records/runs.h"
 #include "tests/support/support.h"
@@ -15,12 +16,15 @@
 
 static const char clean[] = RUN("a") "\n" RESULT("a") "\n" RUN("b") "\n" RESULT("b") "\n";
 
+static void append(void *records, json_t *record)
+{
+    json_array_append(records, record);
+}
+
 static lks_status status_of(const char *text)
 {
-    results_file file;
-    lks_status status = results_parse("r.jsonl", text, strlen(text), &file);
-    json_decref(file.records);
-    return status;
+    results_extent extent;
+    return results_parse("r.jsonl", text, strlen(text), append, NULL, &extent);
 }
 
 Test(reader, files_as_they_come_give_the_clean_records)
@@ -36,11 +40,12 @@ Test(reader, files_as_they_come_give_the_clean_records)
             RESULT("b")};
     json_t *expected = json_loads("[" RUN("a") "," RESULT("a") "," RUN("b") "," RESULT("b") "]", 0, NULL);
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
-        results_file file;
-        ASSERT_OK(results_read(write_scratch("r.jsonl", forms[i]), &file));
-        cr_assert(json_equal(file.records, expected), "form %zu", i);
+        json_t *records = json_array();
+        results_extent file;
+        ASSERT_OK(results_scan(write_scratch("r.jsonl", forms[i]), append, records, &file));
+        cr_assert(json_equal(records, expected), "form %zu", i);
         cr_assert_eq(file.cut_line > 0, i >= 3 && i <= 5, "form %zu", i);
-        json_decref(file.records);
+        json_decref(records);
     }
     json_decref(expected);
 }
@@ -50,11 +55,12 @@ Test(reader, a_file_cut_anywhere_keeps_its_whole_records)
     for (size_t size = 0, lines = 0, whole = 0; size < sizeof clean; size++) {
         lines += clean[size] == '\n';
         whole = clean[size] == '\n' || (size && clean[size - 1] == '\n') ? size : whole;
-        results_file file;
-        ASSERT_OK(results_parse("r", clean, size, &file));
-        cr_assert_eq(json_array_size(file.records), lines, "at %zu", size);
+        json_t *records = json_array();
+        results_extent file;
+        ASSERT_OK(results_parse("r", clean, size, append, records, &file));
+        cr_assert_eq(json_array_size(records), lines, "at %zu", size);
         cr_assert_eq(file.whole_bytes, whole, "at %zu", size);
-        json_decref(file.records);
+        json_decref(records);
     }
 }
 
@@ -72,9 +78,10 @@ Test(reader, what_could_hide_a_verdict_is_refused_by_line)
         {"\xFF\xFE{", "UTF-16"}};
     for (size_t i = 0; i < COUNT_OF(refusals); i++)
         ASSERT_FAILS(status_of(refusals[i][0]), LKS_ERROR_ARGUMENT, refusals[i][1]);
-    results_file file;
-    ASSERT_FAILS(results_read(scratch_path("absent"), &file), LKS_ERROR_ARGUMENT, "No such file");
-    ASSERT_FAILS(results_read(scratch_path("."), &file), LKS_ERROR_ARGUMENT, "Is a directory");
+    results_extent file;
+    ASSERT_FAILS(results_scan(scratch_path("absent"), append, NULL, &file), LKS_ERROR_ARGUMENT,
+                 "No such file");
+    ASSERT_FAILS(results_scan(scratch_path("."), append, NULL, &file), LKS_ERROR_ARGUMENT, "Is a directory");
 }
 
 Test(reader, unknown_types_and_fields_pass)
@@ -99,55 +106,60 @@ Test(reader, mangled_files_are_read_or_refused_with_their_name)
 
 Test(reader, a_problem_is_known_whatever_the_order_and_spelling)
 {
-    json_t *a = json_pack("{si sf si}", "n", 4, "alpha", 1.0, "block", 32),
-           *b = json_pack("{si si}", "alpha", 1, "n", 4), *tuning = json_pack("{si}", "block", 32);
-    cr_assert_str_eq(until_the_end(problem_key(a, tuning)), until_the_end(problem_key(b, NULL)));
-    cr_assert_str_neq(until_the_end(problem_key(a, NULL)), until_the_end(problem_key(b, NULL)));
-    json_decref(json_pack("[ooo]", a, b, tuning));
+    named_values a = {0}, b = {0}, tuning = {0};
+    values_set_integer(&a, "n", 4);
+    values_set_real(&a, "alpha", 1);
+    values_set_integer(&a, "block", 32);
+    values_set_integer(&b, "alpha", 1);
+    values_set_integer(&b, "n", 4);
+    values_set_integer(&tuning, "block", 32);
+    cr_assert_str_eq(until_the_end(values_key(&a, &tuning)), until_the_end(values_key(&b, NULL)));
+    cr_assert_str_neq(until_the_end(values_key(&a, NULL)), until_the_end(values_key(&b, NULL)));
+    values_clear(&a);
+    values_clear(&b);
+    values_clear(&tuning);
 }
 
 Test(runs, a_file_given_twice_counts_once)
 {
-    json_t *runs = json_array();
+    run_list runs = {0};
     for (int i = 0; i < 2; i++)
-        ASSERT_OK(runs_add_file(runs, write_scratch("r", clean)));
-    cr_assert_eq(json_array_size(runs), 2);
-    cr_assert_eq(json_array_size(run_records(json_array_get(runs, 1), "result")), 1);
-    ASSERT_FAILS(runs_add_file(runs, write_scratch("empty", "\n")), LKS_ERROR_ARGUMENT, "holds no results");
-    json_decref(runs);
+        ASSERT_OK(runs_add_file(&runs, write_scratch("r", clean)));
+    cr_assert_eq(runs.count, 2);
+    cr_assert_eq(runs.at[1].results.count, 1);
+    ASSERT_FAILS(runs_add_file(&runs, write_scratch("empty", "\n")), LKS_ERROR_ARGUMENT, "holds no results");
+    runs_free(&runs);
 }
 
 Test(runs, shards_merge_and_must_all_finish)
 {
-    json_t *runs = json_array();
-    ASSERT_OK(runs_add_file(runs, write_scratch("r.0", SHARD("a", "0") RESULT("a") END("a"))));
-    const json_t *run = json_array_get(runs, 0);
-    ASSERT_FAILS(run_check_shards(run), LKS_ERROR_ARGUMENT, "2 shards, of which shard 1 is missing");
-    ASSERT_OK(runs_add_file(runs, write_scratch("r.1", SHARD("b", "1") RESULT("b"))));
-    ASSERT_FAILS(run_check_shards(run), LKS_ERROR_ARGUMENT, "of which shard 1 did not finish");
-    ASSERT_OK(runs_add_file(runs, write_scratch("resumed", SHARD("c", "1") END("c"))));
-    ASSERT_OK(run_check_shards(run));
-    cr_assert_eq(json_array_size(runs), 1);
-    cr_assert_eq(json_array_size(run_records(run, "result")), 2);
-    ASSERT_OK(runs_add_file(runs, write_scratch("next", SHARD("d", "0") END("d") SHARD("e", "1") END("e"))));
-    cr_assert_eq(json_array_size(runs), 2);
-    ASSERT_OK(run_check_shards(json_array_get(runs, 1)));
-    json_decref(runs);
+    run_list runs = {0};
+    ASSERT_OK(runs_add_file(&runs, write_scratch("r.0", SHARD("a", "0") RESULT("a") END("a"))));
+    ASSERT_FAILS(run_check_shards(runs.at), LKS_ERROR_ARGUMENT, "2 shards, of which shard 1 is missing");
+    ASSERT_OK(runs_add_file(&runs, write_scratch("r.1", SHARD("b", "1") RESULT("b"))));
+    ASSERT_FAILS(run_check_shards(runs.at), LKS_ERROR_ARGUMENT, "of which shard 1 did not finish");
+    ASSERT_OK(runs_add_file(&runs, write_scratch("resumed", SHARD("c", "1") END("c"))));
+    ASSERT_OK(run_check_shards(runs.at));
+    cr_assert_eq(runs.count, 1);
+    cr_assert_eq(runs.at->results.count, 2);
+    ASSERT_OK(runs_add_file(&runs, write_scratch("next", SHARD("d", "0") END("d") SHARD("e", "1") END("e"))));
+    cr_assert_eq(runs.count, 2);
+    ASSERT_OK(run_check_shards(&runs.at[1]));
+    runs_free(&runs);
 }
 
 /* Two sweeps and two streams, as an H100 wrote them in format 1. That file never changes. */
 Test(runs, the_first_released_format_opens_whole)
 {
-    json_t *runs = json_array(), *run;
-    size_t i, results = 0, streams = 0;
-    ASSERT_OK(runs_add_file(runs, "tests/records/format-1.jsonl"));
-    json_array_foreach (runs, i, run) {
-        results += json_array_size(run_records(run, "result"));
-        streams += json_array_size(run_records(run, "stream"));
+    run_list runs = {0};
+    int results = 0, streams = 0;
+    ASSERT_OK(runs_add_file(&runs, "tests/records/format-1.jsonl"));
+    EACH (run, runs) {
+        results += run->results.count;
+        streams += run->streams.count;
     }
-    cr_assert(json_array_size(runs) == 4 && results == 12 && streams == 2);
-    const json_t *first = json_array_get(run_records(json_array_get(runs, 0), "result"), 0);
-    cr_assert_eq(json_number_value(json_object_get(first, "seconds")), 0.00588895);
-    json_decref(runs);
+    cr_assert(runs.count == 4 && results == 12 && streams == 2);
+    cr_assert_eq(runs.at->results.at->timing->seconds, 0.00588895);
+    runs_free(&runs);
     shell_exits(0, "lockstep plot tests/records/format-1.jsonl -o $SCRATCH/report");
 }

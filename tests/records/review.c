@@ -1,61 +1,70 @@
-#include "compare/records/json_review.h"
+#include "compare/records/review.h"
 
-#include "tests/trace/findings.h"
+#include "tests/support/support.h"
 
-/* A result of one millisecond with these fields, under a roof of 1 TB/s, 10 TFLOP/s in f32 and 100 in f16. */
-static const json_t *reviewed(const char *fields)
+#include <math.h>
+
+/* A result of one millisecond, under a GPU's roof of 1 TB/s, 10 TFLOP/s in f32 and 100 in f16. */
+static timing reviewed_on(char *backend, timing t)
 {
-    json_t *result = json_loads(fields, 0, NULL);
-    json_t *ceilings =
-        json_pack("{s{sf s{sf sf}}}", "cuda", "bandwidth", 1e12, "flops", "f32", 1e13, "f16", 1e14);
-    json_object_update_missing_new(
-        result, json_pack("{sf ss ss}", "seconds", 1e-3, "backend", "cuda", "type", "result"));
-    json_review_result(result, ceilings);
-    const char *path = write_scratch("result", until_the_end(value_as_text(result)));
-    json_decref(result);
-    json_decref(ceilings);
-    return json_array_get(read_records(path, "result"), 0);
+    named_value rates[] = {{.name = "f32", .number = 1e13}, {.name = "f16", .number = 1e14}};
+    t.seconds = t.seconds ? t.seconds : 1e-3;
+    review_result(&(result){.backend = backend, .timing = &t},
+                  &(ceilings){.cuda = &(roof){.flops = {2, rates}, .bandwidth = 1e12}});
+    if (t.roofline)
+        until_the_end((char *)t.roofline);
+    if (t.cautions.at)
+        until_the_end((char *)t.cautions.at);
+    EACH (c, t.cautions)
+        until_the_end(c->text);
+    return t;
 }
 
-static const char *caution_on(const char *fields, const char *kind)
+static const char *caution_on(timing t, caution_kind kind)
 {
-    return get_text(row_where(json_object_get(reviewed(fields), "cautions"), "kind", kind), "text");
+    t = reviewed_on("cuda", t);
+    EACH (c, t.cautions)
+        if (c->kind == kind)
+            return c->text;
+    return "";
 }
 
 Test(review, the_share_is_of_the_nearer_roof)
 {
-    const json_t *roof = json_object_get(reviewed("{\"bytes\": 5e8, \"flops\": 1e9}"), "roofline");
-    assert_between(roof, "share", 0.4999, 0.5001);
-    cr_assert(field_is(roof, "bound", "memory"));
-    roof =
-        json_object_get(reviewed("{\"bytes\": 1e8, \"flops\": 8e10, \"arithmetic\": \"f16\"}"), "roofline");
-    assert_between(roof, "share", 0.7999, 0.8001);
-    cr_assert(field_is(roof, "bound", "arithmetic"));
-    cr_assert_null(json_object_get(reviewed("{\"bytes\": 5e8, \"backend\": \"host\"}"), "roofline"));
-    cr_assert_null(json_object_get(reviewed("{\"bytes\": 5e8, \"seconds\": null}"), "roofline"));
+    const roofline_place *place = reviewed_on("cuda", (timing){.bytes = 5e8, .flops = 1e9}).roofline;
+    cr_assert_float_eq(place->share, 0.5, 1e-9);
+    cr_assert_eq(place->bound, BOUND_BY_MEMORY);
+    place = reviewed_on("cuda", (timing){.bytes = 1e8, .flops = 8e10, .arithmetic = "f16"}).roofline;
+    cr_assert_float_eq(place->share, 0.8, 1e-9);
+    cr_assert_eq(place->bound, BOUND_BY_ARITHMETIC);
+    cr_assert_null(reviewed_on("host", (timing){.bytes = 5e8}).roofline);
+    cr_assert_null(reviewed_on("cuda", (timing){.bytes = 5e8, .seconds = NAN}).roofline);
 }
 
 Test(review, a_figure_above_a_ceiling_is_flagged)
 {
     assert_has(
-        caution_on("{\"bytes\": 2e9, \"cache\": \"warm\"}", "above-ceiling"),
+        caution_on((timing){.bytes = 2e9, .cache = CACHE_WARM}, CAUTION_ABOVE_CEILING),
         "2.00 TB/s is above the memory's measured 1.00 TB/s: the data stays in the cache, which --warm");
-    assert_has(caution_on("{\"flops\": 2e10}", "above-ceiling"), "10.0 TFLOP/s of f32 arithmetic");
-    cr_assert_str_empty(caution_on("{\"bytes\": 1.05e9}", "above-ceiling"));
+    assert_has(caution_on((timing){.flops = 2e10}, CAUTION_ABOVE_CEILING), "10.0 TFLOP/s of f32 arithmetic");
+    cr_assert_str_empty(caution_on((timing){.bytes = 1.05e9}, CAUTION_ABOVE_CEILING));
+}
+
+static const char *caution_at(int sm_mhz, char *throttled)
+{
+    clock_state clocks = {.sm_mhz = sm_mhz, .most_sm_mhz = 1980, .throttled = throttled};
+    return caution_on((timing){.clocks = &clocks}, CAUTION_THROTTLED);
 }
 
 Test(review, a_throttled_card_is_flagged_once_its_clock_has_fallen)
 {
-    assert_has(caution_on("{\"clocks\": {\"throttled\": \"heat\", \"sm_mhz\": 1200, \"most_sm_mhz\": 1980}}",
-                          "throttled"),
-               "heat held the GPU at 1200 MHz of 1980");
-    cr_assert_str_empty(caution_on(
-        "{\"clocks\": {\"throttled\": \"heat\", \"sm_mhz\": 1965, \"most_sm_mhz\": 1980}}", "throttled"));
-    cr_assert_str_empty(caution_on("{\"clocks\": {\"sm_mhz\": 1200, \"most_sm_mhz\": 1980}}", "throttled"));
+    assert_has(caution_at(1200, "heat"), "heat held the GPU at 1200 MHz of 1980");
+    cr_assert_str_empty(caution_at(1965, "heat"));
+    cr_assert_str_empty(caution_at(1200, NULL));
 }
 
 Test(review, event_time_is_set_against_the_whole_device)
 {
-    assert_has(caution_on("{\"escaped_seconds\": 0.004}", "escaped"),
+    assert_has(caution_on((timing){.escaped_seconds = 0.004}, CAUTION_ESCAPED),
                "read 1.00 ms, but the GPU stays busy for 4.00 ms");
 }

@@ -9,17 +9,17 @@ static const option options[] = {
     {"--markdown", NULL, "print Markdown, for a pull request"},
     {0}};
 
-static lks_status read_side(const char *path, json_t *runs)
+static lks_status read_side(const char *path, run_list *runs)
 {
     TRY(runs_add_file(runs, path));
-    for (size_t i = 0; i < json_array_size(runs); i++) {
-        TRY(run_check_shards(json_array_get(runs, i)));
-        run_print_notes(json_array_get(runs, i));
+    EACH (run, *runs) {
+        TRY(run_check_shards(run));
+        run_print_notes(run);
     }
     return success();
 }
 
-static lks_status compare_files(const arguments *a, json_t *before, json_t *after, diff *d)
+static lks_status compare_files(const arguments *a, run_list *before, run_list *after, diff *d)
 {
     double percent = 3;
     if (a->count != 2)
@@ -37,13 +37,13 @@ static lks_status compare_files(const arguments *a, json_t *before, json_t *afte
 
 static int run_diff(const arguments *a)
 {
-    json_t *before = json_array(), *after = json_array();
+    run_list before = {0}, after = {0};
     diff d = {0};
-    int code = exit_status_of(compare_files(a, before, after, &d));
+    int code = exit_status_of(compare_files(a, &before, &after, &d));
     code = graver_exit(code, diff_regressed(&d) ? EXIT_WRONG : EXIT_WELL);
     pool_free(&d.pool);
-    json_decref(before);
-    json_decref(after);
+    runs_free(&before);
+    runs_free(&after);
     return code;
 }
 

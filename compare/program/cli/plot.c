@@ -46,7 +46,8 @@ static int sweep(const arguments *a, pool *p, const char *path)
     return LESSER(code, EXIT_UNABLE);
 }
 
-static lks_status read_files(const arguments *a, pool *p, const char *swept, json_t *runs, bool *has_targets)
+static lks_status read_files(const arguments *a, pool *p, const char *swept, run_list *runs,
+                             bool *has_targets)
 {
     const char *overwritten = keep(p, realpath(swept, NULL));
     bool clash = false;
@@ -60,32 +61,30 @@ static lks_status read_files(const arguments *a, pool *p, const char *swept, jso
     }
     if (clash && *has_targets)
         return bad_input("the sweep would overwrite %.300s; copy it elsewhere, or choose another -o", swept);
-    for (size_t i = 0; i < json_array_size(runs); i++)
-        TRY(run_check_shards(json_array_get(runs, i)));
+    EACH (run, *runs)
+        TRY(run_check_shards(run));
     return success();
 }
 
 /* A shard that finishes exits 0 whatever it found, so the verdict falls to whoever merges them. */
-static lks_status verdict_of_shards(const json_t *run)
+static lks_status verdict_of_shards(const recorded_run *run)
 {
     bool passed = false, unable = false;
-    json_t *record;
-    size_t i;
-    json_array_foreach (run_records(run, "result"), i, record) {
-        if (result_is_wrong(record))
-            return failure(LKS_ERROR_FAILED, "%.100s/%.100s is wrong: %.250s", get_text(record, "case"),
-                           get_text(record, "variant"), get_text(record, "reason"));
-        passed = passed || field_is(record, "verdict", "pass");
+    EACH (r, run->results) {
+        if (has_failed(r))
+            return failure(LKS_ERROR_FAILED, "%.100s/%.100s is wrong: %.250s", r->case_name, r->variant,
+                           or_empty(r->reason));
+        passed = passed || has_passed(r);
     }
-    json_array_foreach (run_records(run, "end"), i, record)
-        unable = unable || get_integer(record, "status") == EXIT_UNABLE;
+    EACH (end, run->ends)
+        unable = unable || end->status == EXIT_UNABLE;
     return passed && !unable ? success()
                              : failure(LKS_ERROR_UNAVAILABLE, "%s; the page gives the reasons for the skips",
                                        passed ? "a shard's machine could not do all of its problems"
                                               : "nothing could be checked");
 }
 
-static int plot_into(const arguments *a, pool *p, const char *folder, json_t *runs)
+static int plot_into(const arguments *a, pool *p, const char *folder, run_list *runs)
 {
     const char *swept = kept_text(p, "%s/results.jsonl", folder);
     bool has_targets = false;
@@ -97,13 +96,13 @@ static int plot_into(const arguments *a, pool *p, const char *folder, json_t *ru
     if (code > EXIT_WRONG)
         return code;
     status = has_targets ? runs_add_file(runs, swept) : status;
-    for (size_t i = 0; i < json_array_size(runs); i++)
-        run_print_notes(json_array_get(runs, i));
+    EACH (run, *runs)
+        run_print_notes(run);
     status = status.code ? status : write_report(runs, folder, option_text(a, "--all-charts"));
     code = graver_exit(code, exit_status_of(status));
-    for (size_t i = 0; i < json_array_size(runs); i++)
-        if (json_object_get(json_array_get(runs, i), "shards"))
-            code = graver_exit(code, exit_status_of(verdict_of_shards(json_array_get(runs, i))));
+    EACH (run, *runs)
+        if (run->shards.texts.count)
+            code = graver_exit(code, exit_status_of(verdict_of_shards(run)));
     return code;
 }
 
@@ -112,9 +111,9 @@ static int run_plot(const arguments *a)
     if (!a->count || !option_text(a, "-o"))
         return exit_status_of(bad_input("plot needs results and a folder: lockstep plot RESULTS... -o DIR"));
     pool p = {0};
-    json_t *runs = json_array();
-    int code = plot_into(a, &p, option_text(a, "-o"), runs);
-    json_decref(runs);
+    run_list runs = {0};
+    int code = plot_into(a, &p, option_text(a, "-o"), &runs);
+    runs_free(&runs);
     pool_free(&p);
     return code;
 }

@@ -1,7 +1,5 @@
 #include "compare/program/diff/change.h"
 
-#include "common/samples.h"
-
 #include <math.h>
 #include <stdlib.h>
 
@@ -20,25 +18,28 @@ typedef struct {
     int runs;
 } side;
 
-static side side_of(const json_t *results, const char *field)
+static bool is_on_host(const timing *t)
 {
-    side s = {.runs = (int)json_array_size(results)};
-    size_t i;
-    json_t *result;
-    json_array_foreach (results, i, result)
-        s.mean += log(get_number(result, field)) / s.runs;
-    json_array_foreach (results, i, result) {
-        const struct allowance *a =
-            field_is(result, "timing", "gated") && text_is(field, "seconds")               ? &gated
-            : field_is(result, "timing", "gated") || field_is(result, "timing", "ungated") ? &ungated
-                                                                                           : &on_host;
+    return t->stopwatch != TIMED_GATED && t->stopwatch != TIMED_UNGATED;
+}
+
+static side side_of(timing_list runs, bool by_wall)
+{
+    side s = {.runs = runs.count};
+    EACH (run, runs)
+        s.mean += log(by_wall ? (*run)->wall_seconds : (*run)->seconds) / s.runs;
+    EACH (run, runs) {
+        const timing *t = *run;
+        const struct allowance *a = is_on_host(t)                             ? &on_host
+                                    : t->stopwatch == TIMED_GATED && !by_wall ? &gated
+                                                                              : &ungated;
         int count = 0;
-        double *times = result_samples(result, &count), seconds = get_number(result, field);
+        EACH (sample, t->samples)
+            count += *sample > 0;
+        double seconds = by_wall ? t->wall_seconds : t->seconds;
         /* A normal distribution's quartiles are 1.349 deviations apart, and its median varies pi/2 times as
          * much as its mean. Under three samples show no spread, so a wide one is assumed. */
-        double spread =
-            count < 3 ? 0.1 : log(quantile(times, count, 0.75) / quantile(times, count, 0.25)) / 1.349;
-        free(times);
+        double spread = count < 3 ? 0.1 : log(sample_quantile(t, 0.75) / sample_quantile(t, 0.25)) / 1.349;
         s.squares += pow(log(seconds) - s.mean, 2);
         s.sampling += M_PI_2 * spread * spread / GREATER(count, 1) / s.runs;
         s.allowed += (pow(a->share, 2) + pow(fmin(a->seconds / seconds, MOST_ALLOWED), 2) +
@@ -48,20 +49,33 @@ static side side_of(const json_t *results, const char *field)
     return s;
 }
 
-shift shift_between(const json_t *before, const json_t *after, const char *field)
+/* As when a file is set against itself. */
+static bool are_the_same_runs(timing_list before, timing_list after)
 {
-    side a = side_of(before, field), b = side_of(after, field);
+    bool same = before.count == after.count;
+    for (int i = 0; same && i < before.count; i++) {
+        const timing *a = before.at[i], *b = after.at[i];
+        same = a->seconds == b->seconds && a->wall_seconds == b->wall_seconds &&
+               a->samples.count == b->samples.count;
+        for (int j = 0; same && j < a->samples.count; j++)
+            same = a->samples.at[j] == b->samples.at[j];
+    }
+    return same;
+}
+
+shift shift_between(timing_list before, timing_list after, bool by_wall)
+{
+    side a = side_of(before, by_wall), b = side_of(after, by_wall);
     int repeats = a.runs + b.runs - 2;
     double between = repeats ? (a.squares + b.squares) / repeats : 0;
-    const json_t *first = json_array_get(before, 0);
     return (shift){.before = exp(a.mean),
                    .after = exp(b.mean),
-                   .measured = json_equal(before, after)
+                   .measured = are_the_same_runs(before, after)
                                    ? 0
                                    : fmax(a.sampling, between) / a.runs + fmax(b.sampling, between) / b.runs,
                    .allowed = (a.allowed / a.runs + b.allowed / b.runs) * 4 / (4 + repeats),
                    .repeats = repeats,
-                   .on_host = !field_is(first, "timing", "gated") && !field_is(first, "timing", "ungated")};
+                   .on_host = is_on_host(before.at[0])};
 }
 
 /* Bonferroni's rule. */
@@ -79,8 +93,8 @@ double noise_reach(int comparisons)
  * correction. */
 double shift_margin(const shift *s, double reach)
 {
-    double caution = s->repeats ? 1 + (reach * reach + 1) / (4 * s->repeats) : 1;
-    return exp(reach * sqrt(caution * caution * s->measured + s->allowed));
+    double widening = s->repeats ? 1 + (reach * reach + 1) / (4 * s->repeats) : 1;
+    return exp(reach * sqrt(widening * widening * s->measured + s->allowed));
 }
 
 change_kind shift_kind(const shift *s, double reach, double threshold)

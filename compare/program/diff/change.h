@@ -2,7 +2,7 @@
 #ifndef COMPARE_PROGRAM_DIFF_CHANGE_H
 #define COMPARE_PROGRAM_DIFF_CHANGE_H
 
-#include "compare/records/reader.h"
+#include "compare/records/runs.h"
 
 /* No one allowance is a greater deviation than this, or it could hide any slowdown at all. */
 #define MOST_ALLOWED 0.3
@@ -29,8 +29,10 @@ typedef struct {
     bool on_host;
 } shift;
 
-/* From two lists of timed results, one for each run. `field` is seconds or wall_seconds. */
-shift shift_between(const json_t *before, const json_t *after, const char *field);
+typedef LIST_OF(const timing *) timing_list;
+
+/* From a timing for each run, by `seconds` or else by `wall_seconds`. */
+shift shift_between(timing_list before, timing_list after, bool by_wall);
 /* How many deviations noise exceeds, in either direction, in none of so many comparisons but one time in
  * 1000. */
 double noise_reach(int comparisons);

@@ -7,118 +7,121 @@
 
 enum { BEFORE, AFTER, LEAST_FOR_SCATTER = 4, ERROR_GROWTH = 4 };
 
-static const char *const sides[] = {"before", "after"};
+/* One variant's results on one problem. */
+typedef struct {
+    /* On each side, a failure counts before a pass, and a pass before a skip. */
+    const result *gravest[2];
+    timing_list times[2];
+} problem_pair;
 
-/* Fills variants[name][problem][side] with lists of results. */
-static void gather(diff *d, json_t *variants, const json_t *runs, int side)
+typedef struct {
+    text_set keys;
+    LIST_OF(problem_pair) problems; /* as `keys` numbers them */
+} variant_pairs;
+
+typedef struct {
+    text_set names;
+    LIST_OF(variant_pairs) variants; /* as `names` numbers them */
+} pairing;
+
+static bool passes(const result *r)
 {
-    json_t *run, *result;
-    size_t i, j;
-    json_array_foreach (runs, i, run)
-        json_array_foreach (run_records(run, "result"), j, result) {
-            json_t *problems = object_at(variants, kept_text(&d->pool, "%s/%s", get_text(result, "case"),
-                                                             get_text(result, "variant")));
-            json_t *problem =
-                object_at(problems, keep(&d->pool, problem_key(json_object_get(result, "params"), NULL)));
-            json_array_append(list_at(problem, sides[side]), result);
+    return r && has_passed(r);
+}
+
+static bool fails(const result *r)
+{
+    return r && has_failed(r);
+}
+
+static problem_pair *pair_for(pairing *all, const result *r)
+{
+    char *name = text_of("%s/%s", r->case_name, r->variant), *key = values_key(&r->params, NULL);
+    if (set_add_new(&all->names, name))
+        LIST_ADD(all->variants, (variant_pairs){0});
+    variant_pairs *v = &all->variants.at[set_find(&all->names, name)];
+    int number = set_add(&v->keys, key);
+    if (number == v->problems.count)
+        LIST_ADD(v->problems, (problem_pair){0});
+    free(name);
+    free(key);
+    return &v->problems.at[number];
+}
+
+static void gather(pairing *all, const run_list *runs, int side)
+{
+    EACH (run, *runs)
+        EACH (r, run->results) {
+            problem_pair *pair = pair_for(all, r);
+            if (!fails(pair->gravest[side]) && (fails(r) || !passes(pair->gravest[side])))
+                pair->gravest[side] = r;
+            if (has_time(r))
+                LIST_ADD(pair->times[side], r->timing);
         }
 }
 
-/* Of one problem's results on one side, a failure counts before a pass, and a pass before a skip. */
-static const json_t *gravest(const json_t *problem, int side)
+static void compare_times(diff_row *row, const problem_pair *pair)
 {
-    const json_t *found = NULL;
-    json_t *result;
-    size_t i;
-    json_array_foreach (json_object_get(problem, sides[side]), i, result)
-        if (!result_is_wrong(found) && (result_is_wrong(result) || !field_is(found, "verdict", "pass")))
-            found = result;
-    return found;
-}
-
-static json_t *timed_results(const json_t *problem, int side)
-{
-    json_t *timed = json_array(), *result;
-    size_t i;
-    json_array_foreach (json_object_get(problem, sides[side]), i, result)
-        if (result_is_timed(result))
-            json_array_append(timed, result);
-    return timed;
-}
-
-static bool all_agree(const json_t *results, const char *field)
-{
-    bool agree = true;
-    for (size_t i = 1; i < json_array_size(results); i++)
-        agree =
-            agree && field_is(json_array_get(results, i), field, get_text(json_array_get(results, 0), field));
-    return agree;
-}
-
-static void compare_times(diff_row *row, const json_t *problem)
-{
-    json_t *before = timed_results(problem, BEFORE), *after = timed_results(problem, AFTER),
-           *both = json_copy(before);
-    json_array_extend(both, after);
-    row->timed = json_array_size(before) && json_array_size(after);
+    row->timed = pair->times[BEFORE].count && pair->times[AFTER].count;
     if (row->timed) {
-        bool by_wall = !all_agree(both, "timing");
-        for (size_t i = 0; i < json_array_size(both); i++)
-            by_wall = by_wall && get_number(json_array_get(both, i), "wall_seconds") > 0;
-        row->shift = shift_between(before, after, by_wall ? "wall_seconds" : "seconds");
-        row->comparable = all_agree(both, "cache");
+        const timing *first = pair->times[BEFORE].at[0];
+        bool timers_differ = false, have_wall_times = true;
+        row->comparable = true;
+        for (int side = BEFORE; side <= AFTER; side++)
+            EACH (t, pair->times[side]) {
+                timers_differ = timers_differ || (*t)->stopwatch != first->stopwatch;
+                have_wall_times = have_wall_times && (*t)->wall_seconds > 0;
+                row->comparable = row->comparable && (*t)->cache == first->cache;
+            }
+        bool by_wall = timers_differ && have_wall_times;
+        row->shift = shift_between(pair->times[BEFORE], pair->times[AFTER], by_wall);
         row->remark = !row->comparable ? "a warm cache against a cold one"
                       : by_wall        ? "wall times, since the timers differ"
                                        : "";
-    } else if (json_array_size(before)) {
+    } else if (pair->times[BEFORE].count) {
         row->kind = CHANGE_UNCHECKED;
         row->remark = "not timed";
     }
-    json_decref(json_pack("[ooo]", before, after, both));
 }
 
 /* Checks with different seeds try different problems, so a failure counts even where there is nothing to set
  * it against, unless the variant was wrong before. */
-static void add_problem(diff *d, const char *variant, const json_t *problem, bool was_wrong)
+static void add_problem(diff *d, const char *variant, const problem_pair *pair, bool was_wrong)
 {
-    const json_t *before = gravest(problem, BEFORE), *after = gravest(problem, AFTER);
-    bool passed = field_is(before, "verdict", "pass"), passes = field_is(after, "verdict", "pass");
-    bool judged = passed || result_is_wrong(before);
-    diff_row row = {
-        .kind = CHANGE_SAME,
-        .variant = variant,
-        .problem = keep(&d->pool, params_as_text(json_object_get(after ? after : before, "params"), NULL)),
-        .before = before ? get_text(before, "verdict") : "-",
-        .after = after ? get_text(after, "verdict") : "-",
-        .remark = get_text(after, "reason")};
-    d->common += judged && (passes || result_is_wrong(after));
-    if (result_is_wrong(after))
-        row.kind = passed || !was_wrong ? CHANGE_BROKE : CHANGE_STILL_WRONG;
+    const result *before = pair->gravest[BEFORE], *after = pair->gravest[AFTER];
+    bool judged = passes(before) || fails(before);
+    diff_row row = {.kind = CHANGE_SAME,
+                    .variant = variant,
+                    .problem = keep(&d->pool, values_text(&(after ? after : before)->params, NULL)),
+                    .before = before ? verdict_word(before->verdict) : "-",
+                    .after = after ? verdict_word(after->verdict) : "-",
+                    .remark = after ? or_empty(after->reason) : ""};
+    d->common += judged && (passes(after) || fails(after));
+    if (fails(after))
+        row.kind = passes(before) || !was_wrong ? CHANGE_BROKE : CHANGE_STILL_WRONG;
     else if (!judged)
         return;
-    else if (!passes)
+    else if (!passes(after))
         row.kind = CHANGE_UNCHECKED;
-    else if (!passed)
+    else if (!passes(before))
         row.kind = CHANGE_FIXED;
-    else if (!d->options.gpu_only || field_is(after, "backend", "cuda"))
-        compare_times(&row, problem);
+    else if (!d->options.gpu_only || text_is(after->backend, "cuda"))
+        compare_times(&row, pair);
     APPEND(&d->pool, d->rows, d->row_count, row);
 }
 
 /* Rounding errors vary with the inputs, so only the worst over a variant's problems is compared. */
-static void compare_accuracy(diff *d, const char *variant, json_t *problems)
+static void compare_accuracy(diff *d, const char *variant, const variant_pairs *v)
 {
     double worst[] = {NAN, NAN};
-    const char *key, *precision[] = {"", ""};
-    json_t *problem;
-    json_object_foreach (problems, key, problem) {
-        const json_t *results[] = {gravest(problem, BEFORE), gravest(problem, AFTER)};
-        if (!field_is(results[BEFORE], "verdict", "pass") || !field_is(results[AFTER], "verdict", "pass"))
+    const char *precision[] = {"", ""};
+    EACH (pair, v->problems) {
+        if (!passes(pair->gravest[BEFORE]) || !passes(pair->gravest[AFTER]))
             continue;
         for (int side = BEFORE; side <= AFTER; side++) {
-            worst[side] =
-                fmax(worst[side], get_number(json_object_get(results[side], "error"), "relative_l2"));
-            precision[side] = get_text(results[side], "precision");
+            const result *r = pair->gravest[side];
+            worst[side] = fmax(worst[side], r->error ? r->error->relative_l2 : NAN);
+            precision[side] = or_empty(r->precision);
         }
     }
     const char *warning = NULL;
@@ -132,16 +135,20 @@ static void compare_accuracy(diff *d, const char *variant, json_t *problems)
         APPEND(&d->pool, d->warnings, d->warning_count, warning);
 }
 
-static void add_variant(diff *d, const char *variant, json_t *problems)
+/* Frees the pairs. */
+static void add_variant(diff *d, const char *variant, variant_pairs *v)
 {
-    const char *key;
-    json_t *problem;
     bool was_wrong = false;
-    json_object_foreach (problems, key, problem)
-        was_wrong = was_wrong || result_is_wrong(gravest(problem, BEFORE));
-    json_object_foreach (problems, key, problem)
-        add_problem(d, variant, problem, was_wrong);
-    compare_accuracy(d, variant, problems);
+    EACH (pair, v->problems)
+        was_wrong = was_wrong || fails(pair->gravest[BEFORE]);
+    compare_accuracy(d, variant, v);
+    EACH (pair, v->problems) {
+        add_problem(d, variant, pair, was_wrong);
+        free(pair->times[BEFORE].at);
+        free(pair->times[AFTER].at);
+    }
+    free(v->problems.at);
+    set_free(&v->keys);
 }
 
 static double change_of(const diff_row *row)
@@ -182,18 +189,18 @@ static void judge_times(diff *d)
         }
 }
 
-void diff_runs(diff *d, const json_t *before, const json_t *after, diff_options options)
+void diff_runs(diff *d, const run_list *before, const run_list *after, diff_options options)
 {
     *d = (diff){.options = options};
-    json_t *variants = json_object(), *problems;
-    const char *variant;
-    gather(d, variants, after, AFTER);
-    gather(d, variants, before, BEFORE);
+    pairing all = {0};
+    gather(&all, after, AFTER);
+    gather(&all, before, BEFORE);
     diff_machines(d, before, after);
-    json_object_foreach (variants, variant, problems)
-        add_variant(d, kept_text(&d->pool, "%s", variant), problems);
+    for (int i = 0; i < all.variants.count; i++)
+        add_variant(d, kept_text(&d->pool, "%s", all.names.texts.at[i]), &all.variants.at[i]);
     judge_times(d);
-    json_decref(variants);
+    free(all.variants.at);
+    set_free(&all.names);
 }
 
 bool diff_regressed(const diff *d)

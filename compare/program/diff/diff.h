@@ -31,9 +31,9 @@ typedef struct {
 } diff;
 
 /* The rows point into the runs. */
-void diff_runs(diff *d, const json_t *before, const json_t *after, diff_options options);
+void diff_runs(diff *d, const run_list *before, const run_list *after, diff_options options);
 /* Adds a warning for each way in which the machines, or their settings, differ. */
-void diff_machines(diff *d, const json_t *before, const json_t *after);
+void diff_machines(diff *d, const run_list *before, const run_list *after);
 bool diff_regressed(const diff *d);
 void diff_print(diff *d, bool markdown, FILE *out);
 

@@ -65,16 +65,18 @@ static const char *plain(diff *d, const char *text)
     return text_make_plain(kept_text(&d->pool, "%s", text));
 }
 
-static void print_columns(diff *d, const line *lines, int count, FILE *out)
+static void print_columns(const line *lines, int count, FILE *out)
 {
     int widths[COLUMNS] = {0};
     for (int i = 0; i < count; i++)
         for (int c = 0; c < PROBLEM; c++)
             widths[c] = GREATER(widths[c], (int)strlen(lines[i].cell[c]));
     for (int i = 0; i < count; i++)
-        for (int c = 0; c < COLUMNS; c++)
-            fprintf(out, "%*s%s", c < OLD ? -widths[c] : widths[c], plain(d, lines[i].cell[c]),
-                    c == PROBLEM ? "\n" : "  ");
+        for (int c = 0; c < COLUMNS; c++) {
+            char *cell = text_make_plain(text_copy(lines[i].cell[c]));
+            fprintf(out, "%*s%s", c < OLD ? -widths[c] : widths[c], cell, c == PROBLEM ? "\n" : "  ");
+            free(cell);
+        }
 }
 
 /* A backslash makes punctuation literal. It does not stop GitHub from linking an address or telling @someone,
@@ -117,7 +119,7 @@ void diff_print(diff *d, bool markdown, FILE *out)
     line *lines = keep(&d->pool, zeroed(d->row_count + 1, sizeof *lines));
     int count = lines_of(d, CHANGE_BROKE, markdown ? CHANGE_UNCHECKED : CHANGE_SAME, lines);
     if (!markdown && count > 1)
-        print_columns(d, lines, count, out);
+        print_columns(lines, count, out);
     fprintf(out, markdown ? "**%s**: %s. The threshold is %g%%.\n" : "%s: %s. The threshold is %g%%.\n",
             diff_regressed(d) ? "Regression" : "No regression", summary_of(d), 100 * d->options.threshold);
     for (int i = 0; i < d->warning_count; i++) {

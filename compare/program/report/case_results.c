@@ -1,4 +1,4 @@
-/* Sources and contenders. sections.c sorts their entries. */
+/* Cases, their sources and their variants. sections.c sorts their entries. */
 #include "compare/program/report/case_results.h"
 
 #include "compare/program/report/sections.h"
@@ -8,44 +8,44 @@
 #include <string.h>
 
 /* A check and a sweep of one problem do not repeat each other, nor do two sweeps that cross. */
-static json_t *keys_of(pool *p, const json_t *run, const char *name)
+static text_list keys_of(entries of_one_run)
 {
-    json_t *keys = json_object(), *result;
-    size_t i;
-    json_array_foreach (run_records(run, "result"), i, result)
-        if (field_is(result, "case", name) &&
-            (result_is_wrong(result) || field_is(result, "verdict", "pass")))
-            put(keys,
-                kept_text(p, "%s %s %s %s %d", get_text(result, "type"), get_text(result, "variant"),
-                          (char *)keep(p, problem_key(json_object_get(result, "params"), NULL)),
-                          (char *)keep(p, value_as_text(json_object_get(result, "axis"))),
-                          result_is_timed(result)),
-                json_true());
+    text_list keys = {0};
+    EACH (e, of_one_run) {
+        const result *r = e->result;
+        if (!has_failed(r) && !has_passed(r))
+            continue;
+        char *key = values_key(&r->params, NULL);
+        EACH (name, r->axis)
+            text_add(&key, " %s", *name);
+        texts_addf(&keys, "%d %d %s %s", e->streamed, has_time(r), r->variant, key);
+        free(key);
+    }
     return keys;
 }
 
-static bool can_join(pool *p, const source *from, const json_t *run, json_t *keys)
+static bool can_join(const source *from, const recorded_run *run, const text_list *keys)
 {
-    const char *key;
-    json_t *value;
-    json_object_foreach (keys, key, value)
-        if (json_object_get(from->results, key))
+    EACH (key, *keys)
+        if (set_find(&from->results, *key) >= 0)
             return false;
-    return text_is(keep(p, run_machine(from->run)), keep(p, run_machine(run)));
+    return text_is(from->run->machine_name, run->machine_name);
 }
 
-static int source_for(case_results *s, pool *p, const json_t *run)
+static int source_for(case_results *s, pool *p, entries of_one_run)
 {
-    json_t *keys = keys_of(p, run, s->name);
+    text_list keys = keys_of(of_one_run);
     int i = s->source_count - 1;
-    while (i >= 0 && !can_join(p, &s->sources[i], run, keys))
+    while (i >= 0 && !can_join(&s->sources[i], of_one_run.at->run, &keys))
         i--;
     if (i < 0) {
-        source added = {run, "", json_object()};
+        source added = {.run = of_one_run.at->run, .label = ""};
         i = s->source_count;
         APPEND(p, s->sources, s->source_count, added);
     }
-    json_object_update_new(s->sources[i].results, keys);
+    EACH (key, keys)
+        set_add(&s->sources[i].results, *key);
+    texts_free(&keys);
     return i;
 }
 
@@ -53,13 +53,12 @@ enum { BY_FILE_NAME, BY_GPU, BY_PATH, BY_NUMBER };
 
 static const char *source_label(pool *p, const source *from, int by, int number)
 {
-    const char *path = get_text(from->run, "file"), *slash = strrchr(path, '/'),
-               *file = slash ? slash + 1 : path;
+    const char *path = from->run->file, *slash = strrchr(path, '/'), *file = slash ? slash + 1 : path;
     const char *stem =
         kept_text(p, "%.*s", (int)strlen(file) - (text_ends_with(file, ".jsonl") ? 6 : 0), file);
-    const char *gpu = get_text(json_object_get(json_object_get(from->run, "about"), "gpu"), "name");
+    const gpu_info *gpu = from->run->start.machine.gpu;
     return by == BY_FILE_NAME ? stem
-           : by == BY_GPU     ? (*gpu ? gpu : "no GPU")
+           : by == BY_GPU     ? (gpu && *or_empty(gpu->name) ? gpu->name : "no GPU")
            : by == BY_PATH    ? path
                               : kept_text(p, "%s #%d", stem, number);
 }
@@ -69,125 +68,187 @@ static void label_sources(case_results *s, pool *p)
 {
     bool alike = s->source_count > 1;
     for (int by = BY_FILE_NAME; alike && by <= BY_NUMBER; by++) {
-        alike = false;
+        text_set labels = {0};
         for (int i = 0; i < s->source_count; i++) {
             s->sources[i].label = source_label(p, &s->sources[i], by, i + 1);
-            for (int earlier = 0; earlier < i; earlier++)
-                alike = alike || text_is(s->sources[earlier].label, s->sources[i].label);
+            set_add(&labels, s->sources[i].label);
         }
+        alike = labels.texts.count < s->source_count;
+        set_free(&labels);
+    }
+}
+
+static void count_verdict(variant_results *c, const entry *e)
+{
+    const result *r = e->result;
+    if (has_failed(r)) {
+        c->wrong_in = c->wrong ? c->wrong_in : e->run;
+        c->first_wrong = c->wrong++ ? c->first_wrong : r;
+        char *tuning = values_key(&r->tuning, NULL);
+        set_add(&c->wrong_tunings, tuning);
+        free(tuning);
+    } else if (has_passed(r)) {
+        c->first = c->passed++ ? c->first : r;
+    } else {
+        c->first_skip = c->skipped++ ? c->first_skip : r;
     }
 }
 
 /* A variant has one colour in every source, and the reference has the first. */
-static variant_results *variant_for(case_results *s, int from, const json_t *result)
+static void find_variants(case_results *s, pool *p)
 {
-    const char *variant = get_text(result, "variant");
-    int colour = text_is(variant, "reference") ? 0 : -1, last_colour = 0;
-    for (variant_results *c = s->variants; c < s->variants + s->variant_count; c++) {
-        if (text_is(c->variant, variant) && c->source == from)
-            return c;
-        colour = text_is(c->variant, variant) ? c->colour : colour;
-        last_colour = GREATER(last_colour, c->colour);
+    text_set colours = {0}, variants = {0};
+    set_add(&colours, "reference");
+    s->variants = keep(p, zeroed(s->all.count, sizeof *s->variants));
+    for (entry *e = s->all.at, *end = e + s->all.count; e < end;) {
+        entries of_one_run = {.at = e};
+        for (; e < end && e->run == of_one_run.at->run; e++)
+            of_one_run.count++;
+        int from = source_for(s, p, of_one_run);
+        EACH (own, of_one_run) {
+            int colour = set_add(&colours, own->result->variant);
+            char key[32];
+            snprintf(key, sizeof key, "%d %d", from, colour);
+            variant_results *c = &s->variants[set_add(&variants, key)];
+            if (!c->variant)
+                *c = (variant_results){
+                    .variant = own->result->variant, .source = from, .colour = colour, .first = own->result};
+            own->by = c;
+            count_verdict(c, own);
+        }
     }
-    s->variants[s->variant_count] = (variant_results){.variant = variant,
-                                                      .source = from,
-                                                      .colour = colour < 0 ? last_colour + 1 : colour,
-                                                      .first = result,
-                                                      .wrong_tunings = json_object()};
-    return &s->variants[s->variant_count++];
+    s->variant_count = variants.texts.count;
+    set_free(&colours);
+    set_free(&variants);
 }
 
-static void add_entry(case_results *s, pool *p, const json_t *run, int from, const json_t *result)
+static void sort_out(case_results *s, pool *p)
 {
-    variant_results *c = variant_for(s, from, result);
-    const json_t *tuning = json_object_get(result, "tuning");
-    if (result_is_wrong(result)) {
-        c->first_wrong = c->wrong++ ? c->first_wrong : result;
-        put(c->wrong_tunings, keep(p, problem_key(tuning, NULL)), json_true());
-    } else if (field_is(result, "verdict", "pass")) {
-        c->first = c->passed++ ? c->first : result;
-    } else {
-        c->first_skip = c->skipped++ ? c->first_skip : result;
-    }
-    s->all.at[s->all.count] =
-        (entry){.result = result,
-                .run = run,
-                .by = c,
-                .problem = keep(p, params_as_text(json_object_get(result, "params"), tuning)),
-                .order = s->all.count};
-    s->all.count++;
-}
-
-void study_open(case_results *s, pool *p, const json_t *runs, const char *name)
-{
-    size_t i, j, count = 0;
-    json_t *run, *result;
-    json_array_foreach (runs, i, run)
-        json_array_foreach (run_records(run, "result"), j, result)
-            count += field_is(result, "case", name);
-    *s = (case_results){.name = name,
-                        .variants = keep(p, zeroed(count, sizeof(variant_results))),
-                        .all.at = keep(p, zeroed(count, sizeof(entry)))};
-    json_array_foreach (runs, i, run) {
-        int from = -1;
-        json_array_foreach (run_records(run, "result"), j, result)
-            if (field_is(result, "case", name)) {
-                from = from < 0 ? source_for(s, p, run) : from;
-                add_entry(s, p, run, from, result);
-            }
-    }
+    find_variants(s, p);
     label_sources(s, p);
     for (variant_results *c = s->variants; c < s->variants + s->variant_count; c++)
         c->label = s->source_count > 1 ? kept_text(p, "%s (%s)", c->variant, s->sources[c->source].label)
                                        : c->variant;
+    EACH (e, s->all) {
+        char *tuning = values_key(&e->result->tuning, NULL);
+        e->tuning_fails = set_find(&e->by->wrong_tunings, tuning) >= 0;
+        free(tuning);
+        e->problem = keep(p, values_text(&e->result->params, &e->result->tuning));
+        e->order = (int)(e - s->all.at);
+    }
     make_sections(s, p);
 }
 
-void study_close(case_results *s)
+/* Every output of a stream is checked, so a stream has a verdict too: that of its first mode to fail. */
+static result *verdict_of_stream(const stream_result *stream)
 {
-    for (int i = 0; i < s->source_count; i++)
-        json_decref(s->sources[i].results);
-    for (int i = 0; i < s->variant_count; i++)
-        json_decref(s->variants[i].wrong_tunings);
-    for (int i = 0; i < s->section_count; i++)
-        json_decref(s->sections[i].shared);
+    result r = {.case_name = text_copy(stream->case_name),
+                .variant = text_copy(stream->variant),
+                .params = values_copy(&stream->params),
+                .verdict = VERDICT_SKIP};
+    for (stream_mode mode = 0; mode < MODES && !has_failed(&r); mode++) {
+        const mode_result *own = &stream->modes.at[mode];
+        if (verdict_is_wrong(own->verdict) || own->verdict == VERDICT_PASS) {
+            r.verdict = own->verdict;
+            text_replace(&r.reason, "streamed (%s): %s", mode_word(mode), or_empty(own->reason));
+        }
+    }
+    return BOXED(r);
 }
 
-bool tuning_fails(const entry *e)
+static case_results *case_named(case_list *cases, text_set *names, const char *name)
 {
-    char *key = problem_key(json_object_get(e->result, "tuning"), NULL);
-    bool fails = json_object_get(e->by->wrong_tunings, key);
-    free(key);
-    return fails;
+    int number = set_add(names, name);
+    if (number == cases->count)
+        LIST_ADD(*cases, (case_results){.name = name});
+    return &cases->at[number];
 }
 
-static double gain_by(const entry *e, const char *field)
+case_list cases_open(pool *p, const run_list *runs)
 {
-    double gain =
-        e->reference ? get_number(e->reference->result, "wall_seconds") / get_number(e->result, field) : NAN;
+    case_list cases = {0};
+    text_set names = {0};
+    EACH (run, *runs) {
+        EACH (r, run->results) {
+            case_results *s = case_named(&cases, &names, r->case_name);
+            LIST_ADD(s->all, (entry){.result = r, .run = run});
+        }
+        EACH (stream, run->streams) {
+            case_results *s = case_named(&cases, &names, stream->case_name);
+            result *r = verdict_of_stream(stream);
+            LIST_ADD(s->stream_verdicts, r);
+            LIST_ADD(s->all, (entry){.result = r, .run = run, .streamed = true});
+        }
+    }
+    EACH (run, *runs)
+        EACH (trace, run->traces)
+            case_named(&cases, &names, trace->case_name);
+    set_free(&names);
+    EACH (s, cases)
+        sort_out(s, p);
+    return cases;
+}
+
+void cases_close(case_list *cases)
+{
+    EACH (s, *cases) {
+        for (int i = 0; i < s->source_count; i++)
+            set_free(&s->sources[i].results);
+        for (int i = 0; i < s->variant_count; i++)
+            set_free(&s->variants[i].wrong_tunings);
+        for (int i = 0; i < s->section_count; i++)
+            values_clear(&s->sections[i].shared);
+        EACH (r, s->stream_verdicts)
+            result_free(*r);
+        free(s->stream_verdicts.at);
+        free(s->all.at);
+    }
+    free(cases->at);
+}
+
+const timing *timing_of(const entry *e)
+{
+    static const timing none;
+    return e->result->timing ? e->result->timing : &none;
+}
+
+double if_taken(double seconds)
+{
+    return seconds > 0 ? seconds : NAN;
+}
+
+static double gain_over(const entry *e, double seconds)
+{
+    double gain = e->reference ? timing_of(e->reference)->wall_seconds / seconds : NAN;
     return gain > 0 && isfinite(gain) ? gain : NAN;
 }
 
 double speed_up(const entry *e)
 {
-    return gain_by(e, "wall_seconds");
+    return gain_over(e, timing_of(e)->wall_seconds);
 }
 
 double speed_up_with_transfers(const entry *e)
 {
-    return gain_by(e, "end_to_end_seconds");
+    return gain_over(e, timing_of(e)->pinned.end_to_end_seconds);
 }
 
 double error_share(const entry *e)
 {
-    return get_number(json_object_get(e->result, "error"), "share");
+    return e->result->error ? e->result->error->share : NAN;
 }
 
-const entry *crossover(const section *s, const variant_results *by, double (*gain)(const entry *))
+crossover *find_crossovers(const case_results *s, const section *sweep, double (*gain)(const entry *))
 {
-    const entry *first = NULL;
-    EACH_ENTRY (e, s->entries)
-        if (e->by == by && !isnan(gain(e)))
-            first = gain(e) <= 1 ? NULL : first ? first : e;
-    return first;
+    crossover *found = zeroed(s->variant_count, sizeof *found);
+    EACH (e, sweep->entries) {
+        crossover *c = &found[e->by - s->variants];
+        if (isnan(gain(e)))
+            continue;
+        c->first = c->first ? c->first : e;
+        c->last = e;
+        c->wins_from = gain(e) <= 1 ? NULL : c->wins_from ? c->wins_from : e;
+        c->ever_wins = c->ever_wins || gain(e) > 1;
+    }
+    return found;
 }

@@ -4,6 +4,7 @@
 #include "common/output_file.h"
 #include "compare/program/charts/gnuplot.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -29,12 +30,13 @@ static lks_status write_files(report *r, const chart *c, const char *stem)
     return output_close(&file, success());
 }
 
-static bool is_taken(const report *r, const char *stem)
+/* Some file systems ignore case. */
+static bool take_stem(report *r, const char *stem)
 {
-    for (int i = 0; i < r->chart_count; i++)
-        if (strcasecmp(r->charts[i].stem, stem) == 0)
-            return true;
-    return false;
+    char *lower = kept_text(&r->pool, "%s", stem);
+    for (char *at = lower; *at; at++)
+        *at = (char)tolower(*at);
+    return set_add_new(&r->stems, lower);
 }
 
 void show_chart(report *r, const chart *c)
@@ -43,7 +45,7 @@ void show_chart(report *r, const chart *c)
         return;
     const char *wanted = text_make_file_name(kept_text(&r->pool, "%s-%.80s", r->stem, c->kind));
     placed_chart placed = {wanted, kept_text(&r->pool, "%s. %s", c->title, c->subtitle), ftell(r->body)};
-    for (int n = 2; is_taken(r, placed.stem); n++)
+    for (int n = 2; !take_stem(r, placed.stem); n++)
         placed.stem = kept_text(&r->pool, "%s-%d", wanted, n);
     r->status = write_files(r, c, placed.stem);
     APPEND(&r->pool, r->charts, r->chart_count, placed);

@@ -47,6 +47,6 @@ void html_table_end(FILE *out)
 
 void html_term(FILE *out, const char *term, const char *description)
 {
-    if (*description)
+    if (description && *description)
         html(out, "<dt>%s</dt><dd>%s</dd>\n", term, description);
 }

@@ -10,7 +10,7 @@ PRINTF_LIKE(2) void html(FILE *out, const char *format, ...);
  * starts with '>' is over figures. */
 void html_table(FILE *out, const char *headings);
 void html_table_end(FILE *out);
-/* A term and its description, unless that is empty. */
+/* A term and its description, unless that is empty or NULL. */
 void html_term(FILE *out, const char *term, const char *description);
 
 #endif

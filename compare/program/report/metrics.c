@@ -1,10 +1,7 @@
 /* The figures that several charts and tables share. */
 #include "compare/program/report/report.h"
 
-#include "common/samples.h"
-
 #include <math.h>
-#include <stdlib.h>
 
 const axis time_axis = {.column = "seconds", .show = seconds_figure};
 const axis bar_axis = {.column = "seconds", .show = seconds_figure, .scale = SCALE_LINEAR};
@@ -13,31 +10,28 @@ const axis error_axis = {.column = "error_share", .show = percent_figure, .rule 
 
 double seconds_of(const entry *e)
 {
-    return result_is_timed(e->result) ? get_number(e->result, "seconds") : NAN;
+    return has_time(e->result) ? timing_of(e)->seconds : NAN;
 }
 
-static double rate_of(const entry *e, const char *work)
+static double rate_of(const entry *e, double work)
 {
-    return get_number(e->result, work) > 0 ? get_number(e->result, work) / seconds_of(e) : NAN;
+    return work > 0 ? work / seconds_of(e) : NAN;
 }
 
 double flop_rate(const entry *e)
 {
-    return rate_of(e, "flops");
+    return rate_of(e, timing_of(e)->flops);
 }
 
 double byte_rate(const entry *e)
 {
-    return rate_of(e, "bytes");
+    return rate_of(e, timing_of(e)->bytes);
 }
 
 void spread_of(const entry *e, double *low, double *high)
 {
-    int count = 0;
-    double *times = result_samples(e->result, &count);
-    *low = quantile(times, count, 0.1);
-    *high = quantile(times, count, 0.9);
-    free(times);
+    *low = sample_quantile(timing_of(e), 0.1);
+    *high = sample_quantile(timing_of(e), 0.9);
 }
 
 /* A crash or an unwritten element has no share, and the shares of the problems that passed would mislead. */
@@ -50,5 +44,5 @@ const char *worst_error_text(pool *p, const variant_results *c, double worst)
 
 const char *tuning_of(pool *p, const entry *e)
 {
-    return keep(p, params_as_text(json_object_get(e->result, "tuning"), NULL));
+    return keep(p, values_text(&e->result->tuning, NULL));
 }

@@ -11,42 +11,19 @@ EMBED(page_template, "plots/page.html");
 
 static const char body_mark[] = "<!-- body -->";
 
-static void open_studies(report *r)
-{
-    static const char *const types[] = {"result", "trace"};
-    json_t *met = json_object(), *run, *record;
-    size_t i, j;
-    for (size_t type = 0; type < COUNT_OF(types); type++)
-        json_array_foreach (r->runs, i, run)
-            json_array_foreach (run_records(run, types[type]), j, record) {
-                const char *name = get_text(record, "case");
-                if (!*name || json_object_get(met, name))
-                    continue;
-                put(met, name, json_true());
-                case_results opened;
-                study_open(&opened, &r->pool, r->runs, name);
-                APPEND(&r->pool, r->studies, r->study_count, opened);
-            }
-    json_decref(met);
-}
-
 static void write_header(report *r)
 {
-    json_t *met = json_object(), *run;
-    size_t i;
+    text_set machines = {0};
     html(r->body, "<header><h1>Lockstep report</h1>\n");
-    json_array_foreach (r->runs, i, run) {
-        const char *machine = keep(&r->pool, run_machine(run));
-        if (!json_object_get(met, machine))
-            html(r->body, "<p class=\"faint\">%s</p>\n", machine);
-        put(met, machine, json_true());
-    }
-    r->machine_count = (int)json_object_size(met);
+    EACH (run, *r->runs)
+        if (set_add_new(&machines, run->machine_name))
+            html(r->body, "<p class=\"faint\">%s</p>\n", run->machine_name);
+    r->machine_count = machines.texts.count;
     html(r->body, "<nav>");
-    for (int n = 0; n < r->study_count; n++)
-        html(r->body, "<a href=\"#case-%d\">%s</a> ", n + 1, r->studies[n].name);
+    for (int n = 0; n < r->cases.count; n++)
+        html(r->body, "<a href=\"#case-%d\">%s</a> ", n + 1, r->cases.at[n].name);
     html(r->body, "<a href=\"#machine\">the machine</a></nav></header>\n");
-    json_decref(met);
+    set_free(&machines);
 }
 
 static void write_section(report *r, const case_results *s, const section *timed, bool charted)
@@ -74,10 +51,10 @@ static void write_section(report *r, const case_results *s, const section *timed
 
 static void write_case(report *r, const case_results *s, bool all_charts)
 {
-    html(r->body, "<section id=\"case-%d\"><h2>%s</h2>\n", (int)(s - r->studies) + 1, s->name);
+    html(r->body, "<section id=\"case-%d\"><h2>%s</h2>\n", (int)(s - r->cases.at) + 1, s->name);
     for (int i = 0; s->source_count > 1 && i < s->source_count; i++)
         html(r->body, "<p class=\"faint\"><b>%s</b>: %s</p>\n", s->sources[i].label,
-             (char *)keep(&r->pool, run_machine(s->sources[i].run)));
+             s->sources[i].run->machine_name);
     write_findings(r, s);
     r->stem = kept_text(&r->pool, "%.80s", s->name);
     html(r->body, "<div class=\"charts\">");
@@ -131,26 +108,23 @@ static lks_status finish(report *r, const char *folder, const char *body)
     return success();
 }
 
-lks_status write_report(json_t *runs, const char *folder, bool all_charts)
+lks_status write_report(run_list *runs, const char *folder, bool all_charts)
 {
     char *body = NULL;
     size_t size = 0;
     report r = {.runs = runs, .body = must_have(open_memstream(&body, &size))};
     r.folder = kept_text(&r.pool, "%s/charts", folder);
     r.status = make_directories(r.folder);
-    for (size_t i = 0; i < json_array_size(runs); i++) {
-        add_stream_verdicts(json_array_get(runs, i));
-        lend_ceilings(&r, json_array_get(runs, i));
-    }
-    open_studies(&r);
+    lend_ceilings(runs);
+    r.cases = cases_open(&r.pool, runs);
     write_header(&r);
     write_verdicts(&r);
-    for (int i = 0; i < r.study_count; i++) {
-        write_case(&r, &r.studies[i], all_charts);
-        study_close(&r.studies[i]);
-    }
+    EACH (s, r.cases)
+        write_case(&r, s, all_charts);
+    cases_close(&r.cases);
     write_machines(&r);
     lks_status status = fclose(r.body) ? out_of_memory("the page") : finish(&r, folder, body);
+    set_free(&r.stems);
     pool_free(&r.pool);
     free(body);
     return status;

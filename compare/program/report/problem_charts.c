@@ -10,8 +10,8 @@ static entries in_focus(const section *timed)
     bool contested = false;
     for (entries rest = focus, problem; timed->axis && (problem = next_problem(&rest)).count;) {
         bool here = false;
-        EACH_ENTRY (e, problem)
-            here = here || (e->by->colour && result_is_timed(e->result));
+        EACH (e, problem)
+            here = here || (e->by->colour && has_time(e->result));
         focus = here || !contested ? problem : focus;
         contested = contested || here;
     }
@@ -63,7 +63,7 @@ static point time_point(const entry *e)
 static void add_times(chart *c, entries problem)
 {
     c->no_key = true;
-    EACH_ENTRY (e, problem)
+    EACH (e, problem)
         if (e->chosen) {
             chart_add_row(c, e->by->label, kept_figure(c, seconds_figure(seconds_of(e))));
             chart_add(c, time_point(e));
@@ -72,7 +72,7 @@ static void add_times(chart *c, entries problem)
 
 static void add_gains(chart *c, entries problem)
 {
-    EACH_ENTRY (e, problem) {
+    EACH (e, problem) {
         if (isnan(speed_up(e)))
             continue;
         double moved = speed_up_with_transfers(e);
@@ -87,11 +87,11 @@ static void add_gains(chart *c, entries problem)
 static void add_roofline_shares(chart *c, entries problem)
 {
     c->no_key = true;
-    EACH_ENTRY (e, problem)
+    EACH (e, problem)
         if (e->chosen && roofline_share(e) > 0) {
             chart_add_row(c, e->by->label,
                           kept_text(c->pool, "%s of %s", percent_figure(roofline_share(e)).text,
-                                    get_text(json_object_get(e->result, "roofline"), "bound")));
+                                    bound_word(timing_of(e)->roofline->bound)));
             chart_add(c, (point){series_for(e->by), roofline_share(e), .ringed = is_above_ceiling(e),
                                  .about = e->problem});
         }
@@ -103,15 +103,15 @@ static void add_error_rows(chart *c, const case_results *s, entries list)
     c->no_key = true;
     for (const variant_results *by = s->variants; by < s->variants + s->variant_count; by++) {
         double worst = NAN;
-        EACH_ENTRY (e, list)
+        EACH (e, list)
             worst = e->by == by ? fmax(worst, error_share(e)) : worst;
         if (isnan(worst))
             continue;
         inexact = inexact || worst > 0;
         chart_add_row(c, by->label, worst_error_text(c->pool, by, worst));
-        EACH_ENTRY (e, list)
+        EACH (e, list)
             if (e->by == by)
-                chart_add(c, (point){series_for(by), error_share(e), .ringed = result_is_wrong(e->result),
+                chart_add(c, (point){series_for(by), error_share(e), .ringed = has_failed(e->result),
                                      .about = e->problem});
     }
     c->point_count = inexact ? c->point_count : 0;
@@ -142,7 +142,7 @@ static void add_tunings(chart *c, entries problem)
 {
     c->no_key = true;
     const variant_results *last = NULL;
-    EACH_ENTRY (e, problem) {
+    EACH (e, problem) {
         const char *tuning = tuning_of(c->pool, e);
         if (!*tuning || !e->by->passed)
             continue;
@@ -154,11 +154,11 @@ static void add_tunings(chart *c, entries problem)
                           NULL);
         }
         last = e->by;
-        bool fails = tuning_fails(e);
+        bool fails = e->tuning_fails;
         chart_add_row(c, tuning,
-                      fails                        ? "fails"
-                      : result_is_timed(e->result) ? kept_figure(c, seconds_figure(seconds_of(e)))
-                                                   : "skipped");
+                      fails                 ? "fails"
+                      : has_time(e->result) ? kept_figure(c, seconds_figure(seconds_of(e)))
+                                            : "skipped");
         point p = time_point(e);
         p.ringed = e->chosen;
         if (!fails)
@@ -166,10 +166,15 @@ static void add_tunings(chart *c, entries problem)
     }
 }
 
+static double relative_error(const entry *e)
+{
+    return e->result->error ? e->result->error->relative_l2 : NAN;
+}
+
 static void show_speed_against_error(report *r, const case_results *s, entries problem)
 {
     bool by_flops = false;
-    EACH_ENTRY (e, problem)
+    EACH (e, problem)
         by_flops = by_flops || flop_rate(e) > 0;
     chart c = {.pool = &r->pool,
                .kind = "speed-against-error",
@@ -181,15 +186,15 @@ static void show_speed_against_error(report *r, const case_results *s, entries p
                      .show = by_flops ? flops_figure : bandwidth_figure}};
     double least = INFINITY;
     bool exact = false;
-    EACH_ENTRY (e, problem) {
-        double error = get_number(json_object_get(e->result, "error"), "relative_l2");
+    EACH (e, problem) {
+        double error = relative_error(e);
         least = e->chosen && error > 1e-28 ? fmin(least, error) : least;
         exact = exact || (e->chosen && error == 0);
     }
     c.x.least = exact ? pow(10, floor(log10(least)) - 1) : 0;
-    EACH_ENTRY (e, problem) {
-        point p = {series_for(e->by), get_number(json_object_get(e->result, "error"), "relative_l2"),
-                   by_flops ? flop_rate(e) : byte_rate(e), .about = e->problem};
+    EACH (e, problem) {
+        point p = {series_for(e->by), relative_error(e), by_flops ? flop_rate(e) : byte_rate(e),
+                   .about = e->problem};
         p.series.no_line = true;
         if (e->chosen && isfinite(least))
             chart_add(&c, p);
@@ -210,17 +215,17 @@ void show_choices(report *r, const case_results *s, const section *timed)
 
 static const char *const phase_names[] = {"upload", "compute", "download"};
 
-static void add_phases_row(chart *c, const entry *e, const char *label, const json_t *times, size_t first)
+static void add_phases_row(chart *c, const entry *e, const char *label, const round_trip_times *times,
+                           size_t first)
 {
-    double lengths[COUNT_OF(phase_names)] = {0}, start = 0;
+    double lengths[] = {first ? 0 : times->upload_seconds, times->compute_seconds, times->download_seconds};
+    double start = 0;
     char *note = NULL;
-    for (size_t i = first; i < COUNT_OF(phase_names); i++) {
-        lengths[i] = get_number(times, kept_text(c->pool, "%s_seconds", phase_names[i]));
+    for (size_t i = first; i < COUNT_OF(phase_names); i++)
         text_join(&note, " + ", "%s", seconds_figure(lengths[i]).text);
-    }
     keep(c->pool, note);
     double total = lengths[0] + lengths[1] + lengths[2];
-    if (isnan(total))
+    if (isnan(total) || !(times->download_seconds > 0))
         return;
     chart_add_row(c, label, first ? note : kept_figure(c, seconds_figure(total)));
     for (size_t i = first; i < COUNT_OF(phase_names); i++) {
@@ -234,52 +239,53 @@ static void add_phases_row(chart *c, const entry *e, const char *label, const js
 /* Transfers are the same for every variant, so each source's fastest stands for all. */
 static bool is_fastest_on_gpu(const entry *e, entries problem)
 {
-    EACH_ENTRY (other, problem)
+    if (!e->chosen || !(timing_of(e)->pinned.compute_seconds > 0))
+        return false;
+    EACH (other, problem)
         if (other->chosen && other->by->source == e->by->source && seconds_of(other) < seconds_of(e) &&
-            get_number(other->result, "compute_seconds") > 0)
+            timing_of(other)->pinned.compute_seconds > 0)
             return false;
-    return e->chosen && get_number(e->result, "compute_seconds") > 0;
+    return true;
 }
 
 static void add_phases(chart *c, entries problem)
 {
     c->form = CHART_BARS;
-    EACH_ENTRY (e, problem)
+    EACH (e, problem)
         if (is_fastest_on_gpu(e, problem)) {
-            add_phases_row(c, e, kept_text(c->pool, "%s, pinned", e->by->label), e->result, 0);
-            add_phases_row(c, e, "pageable", json_object_get(e->result, "pageable"), 0);
+            add_phases_row(c, e, kept_text(c->pool, "%s, pinned", e->by->label), &timing_of(e)->pinned, 0);
+            add_phases_row(c, e, "pageable", &timing_of(e)->pageable, 0);
         }
 }
 
 static void add_naive_readings(chart *c, entries problem)
 {
     c->form = CHART_BARS;
-    EACH_ENTRY (e, problem)
-        if (is_fastest_on_gpu(e, problem) && json_object_get(e->result, "naive_timer")) {
-            add_phases_row(c, e, kept_text(c->pool, "%s, in truth", e->by->label),
-                           json_object_get(e->result, "pageable"), 1);
-            add_phases_row(c, e, "a naive timer", json_object_get(e->result, "naive_timer"), 1);
+    EACH (e, problem)
+        if (is_fastest_on_gpu(e, problem) && timing_of(e)->naive_timer.download_seconds > 0) {
+            add_phases_row(c, e, kept_text(c->pool, "%s, in truth", e->by->label), &timing_of(e)->pageable,
+                           1);
+            add_phases_row(c, e, "a naive timer", &timing_of(e)->naive_timer, 1);
         }
 }
 
 static void add_first_calls(chart *c, entries problem)
 {
-    EACH_ENTRY (e, problem) {
-        double first = get_number(e->result, "first_call_seconds"),
-               later = get_number(e->result, "wall_seconds");
+    EACH (e, problem) {
+        double first = if_taken(timing_of(e)->first_call_seconds),
+               later = if_taken(timing_of(e)->wall_seconds);
         if (!e->chosen || isnan(first))
             continue;
         chart_add_row(c, e->by->label,
                       kept_text(c->pool, "%s; %s", seconds_figure(first).text, seconds_figure(later).text));
         add_dot(c, e, "first call", 2, first);
         add_dot(c, e, "later calls", 1, later);
-        add_dot(c, e, "set-up", NEUTRAL_COLOUR, get_number(e->result, "setup_seconds"));
+        add_dot(c, e, "set-up", NEUTRAL_COLOUR, timing_of(e)->setup_seconds);
     }
 }
 
 void show_overheads(report *r, const case_results *s, const section *timed)
 {
-
     show_rows(r, rows_chart(r, s, timed, "phases", "there and back, by phase", bar_axis), timed, add_phases);
     show_rows(r, rows_chart(r, s, timed, "naive-timer", "timing with no synchronisation", bar_axis), timed,
               add_naive_readings);

@@ -9,7 +9,7 @@
 enum { MOST_CHARTED_SECTIONS = 12 }; /* of a case, unless all are asked for */
 
 /* Writes FOLDER/index.html and FOLDER/charts. Without gnuplot it writes all but the pictures, and says so. */
-lks_status write_report(json_t *runs, const char *folder, bool all_charts);
+lks_status write_report(run_list *runs, const char *folder, bool all_charts);
 
 /* A chart, and where in the body it goes once it has been drawn. */
 typedef struct {
@@ -18,15 +18,16 @@ typedef struct {
 } placed_chart;
 
 typedef struct {
-    const json_t *runs;
+    const run_list *runs;
     const char *folder; /* the charts' */
     pool pool;
     FILE *body;
     lks_status status; /* the first failure to write a chart's files */
     const char *stem;  /* what the next charts' names start with */
     placed_chart *charts;
-    case_results *studies;
-    int chart_count, study_count, machine_count;
+    int chart_count, machine_count;
+    text_set stems; /* the charts', in lower case */
+    case_list cases;
 } report;
 
 /* ---- gallery.c ---- */
@@ -46,8 +47,6 @@ void write_crossovers(report *r, const case_results *s, const section *sweep);
 void write_figures(report *r, const section *timed);
 void write_traces(report *r, const case_results *s);
 void write_machines(report *r);
-/* Every output of a stream is checked, so each stream is given a result too. */
-void add_stream_verdicts(json_t *run);
 
 void show_sweep(report *r, const case_results *s, const section *sweep);
 /* Of a sweep, these show its largest problem. */
@@ -62,7 +61,7 @@ extern const axis roofline_axis;
 double roofline_share(const entry *e);
 bool is_above_ceiling(const entry *e);
 /* A run from before its machine was probed takes the ceilings of a probe that is plotted with it. */
-void lend_ceilings(report *r, json_t *run);
+void lend_ceilings(run_list *runs);
 /* For a case that declares its FLOPs. */
 void show_roofline(report *r, const case_results *s, const section *timed);
 
@@ -74,7 +73,7 @@ double flop_rate(const entry *e);
 double byte_rate(const entry *e);
 /* The 10th and 90th percentiles of an entry's samples. */
 void spread_of(const entry *e, double *low, double *high);
-/* Of a contender's greatest error share. */
+/* Of a variant's greatest error share. */
 const char *worst_error_text(pool *p, const variant_results *c, double worst);
 /* "block=256", or "". */
 const char *tuning_of(pool *p, const entry *e);

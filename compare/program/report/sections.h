@@ -1,4 +1,4 @@
-/* The second half of study_open. */
+/* The second half of cases_open. */
 #ifndef COMPARE_PROGRAM_REPORT_SECTIONS_H
 #define COMPARE_PROGRAM_REPORT_SECTIONS_H
 

@@ -10,17 +10,12 @@ typedef struct {
     enum { NO_SPREAD, SPREAD_OF_TIME, SPREAD_OF_RATE } spread;
 } metric;
 
-static const json_t *own_rates(const entry *e)
-{
-    return json_object_get(e->result, "rates");
-}
-
 static double own_rate(const entry *e)
 {
-    return json_number_value(json_object_iter_value(json_object_iter((json_t *)own_rates(e))));
+    return timing_of(e)->rates.count ? timing_of(e)->rates.at->number : NAN;
 }
 
-static point point_of(const section *sweep, const entry *e, const metric *m)
+static point point_of(const entry *e, const metric *m)
 {
     point p = {series_for(e->by), e->x, m->value(e), .about = e->problem};
     double fast = 0, slow = 0;
@@ -28,9 +23,7 @@ static point point_of(const section *sweep, const entry *e, const metric *m)
         spread_of(e, &fast, &slow);
     p.low = m->spread == SPREAD_OF_RATE ? p.y * seconds_of(e) / slow : fast;
     p.high = m->spread == SPREAD_OF_RATE ? p.y * seconds_of(e) / fast : slow;
-    p.ringed = m->value == roofline_share
-                   ? is_above_ceiling(e)
-                   : m->y.show == times_figure && crossover(sweep, e->by, m->value) == e;
+    p.ringed = m->value == roofline_share && is_above_ceiling(e);
     return p;
 }
 
@@ -48,9 +41,15 @@ static chart against_size(report *r, const case_results *s, const section *sweep
 static bool show_metric(report *r, const case_results *s, const section *sweep, metric m)
 {
     chart c = against_size(r, s, sweep, &m);
-    EACH_ENTRY (e, sweep->entries)
-        if (e->chosen)
-            chart_add(&c, point_of(sweep, e, &m));
+    crossover *crossovers = find_crossovers(s, sweep, m.value);
+    EACH (e, sweep->entries)
+        if (e->chosen) {
+            point p = point_of(e, &m);
+            p.ringed =
+                p.ringed || (m.y.show == times_figure && crossovers[e->by - s->variants].wins_from == e);
+            chart_add(&c, p);
+        }
+    free(crossovers);
     show_chart(r, &c);
     return c.point_count;
 }
@@ -68,10 +67,10 @@ static void show_errors(report *r, const case_results *s, const section *sweep)
     bool inexact = false;
     for (entries rest = sweep->entries, problem; (problem = next_problem(&rest)).count;)
         for (const entry *e = problem.at, *end = e + problem.count; e < end;) {
-            point p = point_of(sweep, e, &m);
+            point p = point_of(e, &m);
             for (const variant_results *by = e->by; e < end && e->by == by; e++) {
                 p.y = fmax(p.y, error_share(e));
-                p.ringed = p.ringed || result_is_wrong(e->result);
+                p.ringed = p.ringed || has_failed(e->result);
             }
             inexact = inexact || p.y > 0;
             chart_add(&c, p);
@@ -84,8 +83,8 @@ void show_sweep(report *r, const case_results *s, const section *sweep)
 {
     static const char spread[] = "The median, shaded from the 10th to the 90th percentile.";
     const char *rate = NULL;
-    EACH_ENTRY (e, sweep->entries)
-        rate = rate ? rate : json_object_iter_key(json_object_iter((json_t *)own_rates(e)));
+    EACH (e, sweep->entries)
+        rate = rate || !timing_of(e)->rates.count ? rate : timing_of(e)->rates.at->name;
     axis flops = {.column = "flops_per_second", .show = flops_figure},
          bytes = {.column = "bytes_per_second", .show = bandwidth_figure},
          own = {.column = rate, .show = rate_figure};
