@@ -177,3 +177,15 @@ Test(plotted, a_trace_shows_its_findings_and_its_kernels)
     assert_has(plot_page("r"), "<li>It allocates. (<b>4.00 ms lost</b>)</li>");
     assert_has(chart_file("c-v-trace-work.gp"), "'k<1>'; note[1] = '1.00 ms in 80'");
 }
+
+Test(plotted, a_long_sweep_is_thinned_and_keeps_its_outlier_and_every_figure)
+{
+    add_run("r", "G1", "");
+    for (int n = 1; n <= 2500; n++)
+        add_time("r", "fast", n, n == 2222 ? 1 : 1e-3, "");
+    assert_has(plot_page("r"), "<td>n=2223</td>");
+    assert_has(chart_file("c-1-time.csv"), "\n1,2,0.001,");
+    assert_has(chart_file("c-1-time.csv"), "\n1,2222,1,");
+    assert_lacks(chart_file("c-1-time.csv"), "\n1,2223,");
+    assert_has(chart_file("c-1-time.gp"), "only the extremes are drawn");
+}

@@ -1,9 +1,11 @@
 #include "compare/program/charts/chart.h"
 
 #include "common/embed.h"
+#include "common/lists.h"
 #include "compare/program/charts/gnuplot.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 EMBED(style_script, "plots/style.gp");
@@ -13,6 +15,10 @@ EMBED(export_script, "plots/export.gp");
 
 /* In characters. */
 enum { TITLE_WIDTH = 58, LINE_WIDTH = 76, HEADING_WIDTH = 72, LABEL_WIDTH = 28, NAME_WIDTH = 56 };
+
+/* A chart is about 600 pixels wide, so a column is two of them. With more rows, its PNG grows too tall to
+ * open. */
+enum { MOST_POINTS = 2000, COLUMNS = 300, MOST_ROWS = 200 };
 
 static int series_of(const chart *c, const point *p)
 {
@@ -39,6 +45,53 @@ void chart_add_row(chart *c, const char *label, const char *note)
 {
     row added = {label, note};
     APPEND(c->pool, c->rows, c->row_count, added);
+}
+
+/* Keeps the lowest and the highest of the points that share a series, a column, a ring and any row. */
+static void keep_extremes(chart *c)
+{
+    double left = INFINITY, right = -INFINITY;
+    for (const point *p = c->points; p < c->points + c->point_count; p++) {
+        left = fmin(left, c->x.least ? fmax(p->x, c->x.least) : p->x);
+        right = fmax(right, p->x);
+    }
+    bool logarithmic = left > 0 && c->x.scale != SCALE_LINEAR;
+    text_set cells = {0};
+    int *cell_of = zeroed(c->point_count, sizeof *cell_of),
+        (*extremes)[2] = zeroed(c->point_count, sizeof *extremes);
+    for (int i = 0; i < c->point_count; i++) {
+        const point *p = &c->points[i];
+        double x = fmax(p->x, left),
+               along = logarithmic ? log(x / left) / log(right / left) : (x - left) / (right - left);
+        char cell[64];
+        snprintf(cell, sizeof cell, "%d %d %d %d", series_of(c, p), along > 0 ? (int)(COLUMNS * along) : 0,
+                 p->ringed, c->rows ? (int)p->y : 0);
+        int known = cells.texts.count, *ends = extremes[cell_of[i] = set_add(&cells, cell)];
+        ends[0] = cell_of[i] == known || p->y < c->points[ends[0]].y ? i : ends[0];
+        ends[1] = cell_of[i] == known || p->y > c->points[ends[1]].y ? i : ends[1];
+    }
+    int kept = 0;
+    for (int i = 0; i < c->point_count; i++)
+        if (extremes[cell_of[i]][0] == i || extremes[cell_of[i]][1] == i)
+            c->points[kept++] = c->points[i];
+    c->left_out =
+        kept < c->point_count ? "Of points that lie close together, only the extremes are drawn." : NULL;
+    c->point_count = kept;
+    set_free(&cells);
+    free(cell_of);
+    free(extremes);
+}
+
+void chart_thin(chart *c)
+{
+    if (c->point_count > MOST_POINTS)
+        keep_extremes(c);
+    if (c->row_count <= MOST_ROWS)
+        return;
+    c->left_out = kept_text(c->pool, "Only the first %d of %d rows are drawn.", MOST_ROWS, c->row_count);
+    c->row_count = MOST_ROWS;
+    while (c->point_count && c->points[c->point_count - 1].y > MOST_ROWS)
+        c->point_count--;
 }
 
 /* A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. */
@@ -104,10 +157,13 @@ static void write_subtitle(const chart *c, FILE *out)
         text_join(&lines, ".\"\\n\".", "%s", literal(c, kept_text(c->pool, "%.*s", length, at), LINE_WIDTH));
         at += length + (space != NULL);
     }
-    if (c->remark)
-        text_join(&lines, ".\"\\n\".", "%s", literal(c, c->remark, LINE_WIDTH));
-    fprintf(out, "subtitle = %s\nsubtitle_lines = %d\n", lines ? (char *)keep(c->pool, lines) : "''",
-            count + (c->remark != NULL));
+    const char *remarks[] = {c->remark, c->left_out};
+    for (size_t i = 0; i < COUNT_OF(remarks); i++)
+        if (remarks[i]) {
+            text_join(&lines, ".\"\\n\".", "%s", literal(c, remarks[i], LINE_WIDTH));
+            count++;
+        }
+    fprintf(out, "subtitle = %s\nsubtitle_lines = %d\n", lines ? (char *)keep(c->pool, lines) : "''", count);
 }
 
 static void write_series(const chart *c, FILE *out)

@@ -44,11 +44,14 @@ typedef struct {
     row *rows;
     series *series;
     int point_count, row_count, series_count;
+    const char *left_out; /* says so, where there is too much to draw */
 } chart;
 
 /* Adds a point, to the last row if there are rows, unless the axes can't show it. Series go by name. */
 void chart_add(chart *c, point p);
 void chart_add_row(chart *c, const char *label, const char *note);
+/* Of many points, keeps only those that can be told apart; and of many rows, the first. */
+void chart_thin(chart *c);
 void chart_write_data(const chart *c, FILE *out);
 void chart_write_script(const chart *c, const char *stem, FILE *out);
 

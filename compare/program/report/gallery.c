@@ -39,8 +39,9 @@ static bool take_stem(report *r, const char *stem)
     return set_add_new(&r->stems, lower);
 }
 
-void show_chart(report *r, const chart *c)
+void show_chart(report *r, chart *c)
 {
+    chart_thin(c);
     if (!c->point_count || r->status.code)
         return;
     const char *wanted = text_make_file_name(kept_text(&r->pool, "%s-%.80s", r->stem, c->kind));

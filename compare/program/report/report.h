@@ -33,7 +33,7 @@ typedef struct {
 /* ---- gallery.c ---- */
 
 /* Writes a chart's data and script, and gives it a place in the body; nothing if it has no point. */
-void show_chart(report *r, const chart *c);
+void show_chart(report *r, chart *c);
 lks_status draw_charts(report *r);
 void write_figure(report *r, const placed_chart *c, FILE *out);
 series series_for(const variant_results *c);
