@@ -11,9 +11,10 @@
         int count;                                                                                           \
         type *at; /* NOLINT(bugprone-macro-parentheses) */                                                   \
     }
-/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define EACH(item, list)                                                                                     \
     for (__typeof__(*(list).at) *item = (list).at; (item) && (item) < (list).at + (list).count; (item)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* Appends a value. It may move the list. */
 #define LIST_ADD(list, ...)                                                                                  \
     ((list).at = list_with_room((list).at, (list).count, sizeof(__typeof__(*(list).at))),                    \

@@ -11,15 +11,27 @@ static int ascending(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+void sort_values(double *values, int count)
+{
+    qsort(values, count, sizeof *values, ascending);
+}
+
+double sorted_quantile(const double *sorted, int count, double fraction)
+{
+    if (count < 1)
+        return NAN;
+    double place = fmin(fmax(fraction, 0), 1) * (count - 1);
+    int below = (int)place, above = LESSER(below + 1, count - 1);
+    return sorted[below] + (sorted[above] - sorted[below]) * (place - below);
+}
+
 double quantile(const double *values, int count, double fraction)
 {
     if (count < 1)
         return NAN;
     double *sorted = memcpy(zeroed(count, sizeof *sorted), values, count * sizeof *sorted);
-    qsort(sorted, count, sizeof *sorted, ascending);
-    double place = fmin(fmax(fraction, 0), 1) * (count - 1);
-    int below = (int)place, above = LESSER(below + 1, count - 1);
-    double value = sorted[below] + (sorted[above] - sorted[below]) * (place - below);
+    sort_values(sorted, count);
+    double value = sorted_quantile(sorted, count, fraction);
     free(sorted);
     return value;
 }

@@ -13,6 +13,8 @@ typedef struct {
 
 /* Interpolates between neighbours; NaN when there are no values. */
 double quantile(const double *values, int count, double fraction);
+void sort_values(double *values, int count);
+double sorted_quantile(const double *sorted, int count, double fraction);
 double samples_median(const samples *s);
 /* Half the width of the median's 95% interval, as a share of the median. It assumes no distribution. */
 double samples_uncertainty(const samples *s);

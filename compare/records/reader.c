@@ -5,12 +5,30 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_BYTES = 1 << 30, LONGEST_CHARACTER = 4 };
+enum { LEAST_BYTES = 1 << 16, MOST_BYTES = 1 << 30, LONGEST_CHARACTER = 4 };
 
+/* A place in a window that slides over the file. */
 typedef struct {
     const char *name, *at, *end;
     int line;
+    FILE *stream;
+    char *window;
+    size_t passed; /* the bytes before the window */
 } cursor;
+
+/* Drops what lies behind, and doubles what lies ahead. False if there is no more, or no room for it. */
+static bool read_more(cursor *c)
+{
+    size_t ahead = c->end - c->at, room = GREATER(2 * ahead, LEAST_BYTES);
+    if (feof(c->stream) || ferror(c->stream) || room > MOST_BYTES)
+        return false;
+    char *window = memcpy(must_have(malloc(room)), c->at, ahead);
+    c->passed += c->at - c->window;
+    free(c->window);
+    c->at = c->window = window;
+    c->end = window + ahead + fread(window + ahead, 1, room - ahead, c->stream);
+    return true;
+}
 
 static bool looking_at(const cursor *c, const char *bytes)
 {
@@ -19,8 +37,10 @@ static bool looking_at(const cursor *c, const char *bytes)
 
 static void advance(cursor *c, size_t count)
 {
-    while (count--)
-        c->line += *c->at++ == '\n';
+    const char *to = c->at + count;
+    for (const char *at = c->at; (at = memchr(at, '\n', to - at)); at++)
+        c->line++;
+    c->at = to;
 }
 
 /* A BOM comes with each of several joined files, and NULs fill a file's end when its machine went down. */
@@ -86,34 +106,56 @@ static lks_status check_record(const cursor *c, const json_t *record)
     return success();
 }
 
-lks_status results_parse(const char *name, const char *bytes, size_t size, record_taker *take, void *context,
-                         results_extent *extent)
+/* False at the file's end. */
+static bool find_record(cursor *c)
 {
-    *extent = (results_extent){0};
-    cursor c = {name, bytes, bytes + size, 1};
-    if (looking_at(&c, "\xFF\xFE") || looking_at(&c, "\xFE\xFF"))
-        return bad_input("%.300s is in UTF-16; save it as UTF-8", name);
-    for (skip_blanks(&c); c.at < c.end; skip_blanks(&c)) {
-        if (*c.at != '{')
-            return bad_input("%.300s, line %d: this is not a record of a results file", name, c.line);
+    for (skip_blanks(c); c->end - c->at < LONGEST_CHARACTER && read_more(c);)
+        skip_blanks(c);
+    return c->at < c->end;
+}
+
+static lks_status take_records(cursor *c, record_taker *take, void *context, results_extent *extent)
+{
+    read_more(c);
+    if (looking_at(c, "\xFF\xFE") || looking_at(c, "\xFE\xFF"))
+        return bad_input("%.300s is in UTF-16; save it as UTF-8", c->name);
+    while (find_record(c)) {
+        if (*c->at != '{')
+            return bad_input("%.300s, line %d: this is not a record of a results file", c->name, c->line);
         json_error_t error;
-        json_t *record = decode(&c, &error);
+        json_t *record = decode(c, &error);
+        while (!record && read_more(c))
+            record = decode(c, &error);
         if (!record) {
-            extent->cut_line = c.line;
-            if (skip_cut_record(&c))
+            extent->cut_line = c->line;
+            if (feof(c->stream) && skip_cut_record(c))
                 continue;
-            return bad_input("%.300s, line %d is damaged: %s", name, c.line, error.text);
+            return bad_input("%.300s, line %d is damaged: %s", c->name, c->line, error.text);
         }
-        lks_status status = check_record(&c, record);
+        lks_status status = check_record(c, record);
         if (!status.code)
             take(context, record);
         json_decref(record);
         TRY(status);
-        advance(&c, error.position);
-        advance(&c, looking_at(&c, "\r\n") ? 2 : looking_at(&c, "\n"));
-        extent->whole_bytes = c.at - bytes;
+        advance(c, error.position);
+        if (c->end - c->at < 2)
+            read_more(c);
+        advance(c, looking_at(c, "\r\n") ? 2 : looking_at(c, "\n"));
+        extent->whole_bytes = c->passed + (c->at - c->window);
     }
     return success();
+}
+
+lks_status results_parse(const char *name, FILE *stream, record_taker *take, void *context,
+                         results_extent *extent)
+{
+    *extent = (results_extent){0};
+    char *empty = zeroed(1, 1);
+    cursor c = {name, empty, empty, .line = 1, .stream = stream, .window = empty};
+    lks_status status = take_records(&c, take, context, extent);
+    status = ferror(stream) ? file_failure("read", name) : status;
+    free(c.window);
+    return status;
 }
 
 lks_status results_scan(const char *path, record_taker *take, void *context, results_extent *extent)
@@ -122,18 +164,8 @@ lks_status results_scan(const char *path, record_taker *take, void *context, res
     FILE *stream = fopen(path, "rbe");
     if (!stream)
         return file_failure("read", path);
-    char *bytes = NULL;
-    size_t size = 0;
-    for (size_t room = 1 << 16; room <= MOST_BYTES && !feof(stream) && !ferror(stream); room *= 2) {
-        bytes = must_have(realloc(bytes, room));
-        size += fread(bytes + size, 1, room - size, stream);
-    }
-    lks_status status = ferror(stream) ? file_failure("read", path)
-                        : !feof(stream)
-                            ? bad_input("%.300s is too large: a results file is under 1 GiB", path)
-                            : results_parse(path, bytes, size, take, context, extent);
+    lks_status status = results_parse(path, stream, take, context, extent);
     fclose(stream);
-    free(bytes);
     return status;
 }
 

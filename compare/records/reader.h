@@ -17,7 +17,7 @@ typedef struct {
 /* Damage anywhere but at a run's end is refused, since it could hide a verdict; so is a newer format. An
  * empty file has no records. */
 lks_status results_scan(const char *path, record_taker *take, void *context, results_extent *extent);
-lks_status results_parse(const char *name, const char *bytes, size_t size, record_taker *take, void *context,
+lks_status results_parse(const char *name, FILE *stream, record_taker *take, void *context,
                          results_extent *extent);
 
 typedef struct {

@@ -61,10 +61,13 @@ static void add_member(reading *r, run_start start)
 /* Tools that rewrite JSON reorder keys and turn 1.0 into 1, which leaves this as it was. */
 static uint64_t digest_of(json_t *value)
 {
-    double number = json_number_value(value);
     uint64_t digest = json_typeof(value);
-    if (json_is_number(value))
-        memcpy(&digest, &number, sizeof digest);
+    if (json_is_string(value))
+        return random_mix_text(digest, json_string_value(value));
+    if (json_is_number(value)) {
+        memcpy(&digest, &(double){json_number_value(value)}, sizeof digest);
+        return digest;
+    }
     const char *key;
     json_t *part;
     size_t i;
@@ -72,7 +75,7 @@ static uint64_t digest_of(json_t *value)
         digest += random_bits(random_mix_text(0, key), digest_of(part));
     json_array_foreach (value, i, part)
         digest = random_bits(digest, digest_of(part));
-    return json_is_string(value) ? random_mix_text(digest, json_string_value(value)) : random_bits(digest, 0);
+    return random_bits(digest, 0);
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
@@ -213,14 +216,16 @@ void run_print_notes(const recorded_run *run)
         fprintf(stderr, "lockstep: %s\n", *note);
 }
 
-double sample_quantile(const timing *t, double share)
+int sample_spread(const timing *t, double tail, double *fast, double *slow)
 {
     double *times = zeroed(t->samples.count, sizeof *times);
     int count = 0;
     EACH (sample, t->samples)
         if (*sample > 0)
             times[count++] = *sample;
-    double found = quantile(times, count, share);
+    sort_values(times, count);
+    *fast = sorted_quantile(times, count, tail);
+    *slow = sorted_quantile(times, count, 1 - tail);
     free(times);
-    return found;
+    return count;
 }

@@ -54,7 +54,8 @@ const ceilings *run_ceilings(const recorded_run *run);
 /* On stderr. */
 void run_print_notes(const recorded_run *run);
 
-/* A quantile of those of its samples that are times, or NaN. */
-double sample_quantile(const timing *t, double share);
+/* The quantiles at `tail` and 1 - `tail` of those of its samples that are times, or NaN. Returns their count.
+ */
+int sample_spread(const timing *t, double tail, double *fast, double *slow);
 
 #endif

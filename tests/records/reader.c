@@ -21,10 +21,18 @@ static void append(void *records, json_t *record)
     json_array_append(records, record);
 }
 
+static lks_status parse(const void *bytes, size_t size, json_t *records, results_extent *extent)
+{
+    FILE *stream = must_have(fmemopen((void *)bytes, size, "r"));
+    lks_status status = results_parse("r.jsonl", stream, append, records, extent);
+    fclose(stream);
+    return status;
+}
+
 static lks_status status_of(const char *text)
 {
     results_extent extent;
-    return results_parse("r.jsonl", text, strlen(text), append, NULL, &extent);
+    return parse(text, strlen(text), NULL, &extent);
 }
 
 Test(reader, files_as_they_come_give_the_clean_records)
@@ -57,10 +65,26 @@ Test(reader, a_file_cut_anywhere_keeps_its_whole_records)
         whole = clean[size] == '\n' || (size && clean[size - 1] == '\n') ? size : whole;
         json_t *records = json_array();
         results_extent file;
-        ASSERT_OK(results_parse("r", clean, size, append, records, &file));
+        ASSERT_OK(parse(clean, size, records, &file));
         cr_assert_eq(json_array_size(records), lines, "at %zu", size);
         cr_assert_eq(file.whole_bytes, whole, "at %zu", size);
         json_decref(records);
+    }
+}
+
+/* The reader takes 64 KiB at first, so these shifts put that border on every byte of the records. */
+Test(reader, a_long_file_is_read_in_pieces)
+{
+    static const char records[] = BOM RUN("a") "\r\n" RESULT("a") "\r\n";
+    for (int shift = 0; shift < (int)sizeof records; shift++) {
+        char *text = text_of("%*s%s{\"cut", (1 << 16) - shift, "\n", records);
+        json_t *taken = json_array();
+        results_extent file;
+        ASSERT_OK(parse(text, strlen(text), taken, &file));
+        cr_assert(json_array_size(taken) == 2 && file.cut_line == 4, "at %d", shift);
+        cr_assert_eq(file.whole_bytes, strlen(text) - 5, "at %d", shift);
+        json_decref(taken);
+        free(text);
     }
 }
 

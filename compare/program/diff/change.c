@@ -33,13 +33,11 @@ static side side_of(timing_list runs, bool by_wall)
         const struct allowance *a = is_on_host(t)                             ? &on_host
                                     : t->stopwatch == TIMED_GATED && !by_wall ? &gated
                                                                               : &ungated;
-        int count = 0;
-        EACH (sample, t->samples)
-            count += *sample > 0;
-        double seconds = by_wall ? t->wall_seconds : t->seconds;
+        double seconds = by_wall ? t->wall_seconds : t->seconds, fast = 0, slow = 0;
+        int count = sample_spread(t, 0.25, &fast, &slow);
         /* A normal distribution's quartiles are 1.349 deviations apart, and its median varies pi/2 times as
          * much as its mean. Under three samples show no spread, so a wide one is assumed. */
-        double spread = count < 3 ? 0.1 : log(sample_quantile(t, 0.75) / sample_quantile(t, 0.25)) / 1.349;
+        double spread = count < 3 ? 0.1 : log(slow / fast) / 1.349;
         s.squares += pow(log(seconds) - s.mean, 2);
         s.sampling += M_PI_2 * spread * spread / GREATER(count, 1) / s.runs;
         s.allowed += (pow(a->share, 2) + pow(fmin(a->seconds / seconds, MOST_ALLOWED), 2) +

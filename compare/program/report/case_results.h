@@ -29,6 +29,7 @@ typedef struct entry {
     const variant_results *by;
     const char *problem;           /* its parameters but for tuning, as typed */
     double x;                      /* its size along a sweep */
+    double fast, slow;             /* the 10th and 90th percentiles of its samples */
     bool streamed;                 /* the verdict is a stream's */
     bool tuning_fails;             /* on this problem or another */
     bool chosen;                   /* the variant's fastest time here, of the tunings that never fail */

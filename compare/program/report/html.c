@@ -7,9 +7,12 @@
 
 static void escape(FILE *out, const char *text)
 {
-    char *plain = text_make_plain(text_of("%s", text));
+    char *plain = text_make_plain(text_copy(or_empty(text)));
     for (const char *at = plain; *at; at++)
-        fprintf(out, strchr("<>&\"'", *at) ? "&#%d;" : "%c", *at);
+        if (strchr("<>&\"'", *at))
+            fprintf(out, "&#%d;", *at);
+        else
+            putc_unlocked(*at, out);
     free(plain);
 }
 
@@ -19,7 +22,7 @@ void html(FILE *out, const char *format, ...)
     va_start(arguments, format);
     for (const char *at = format; *at; at++)
         if (*at != '%')
-            fputc(*at, out);
+            putc_unlocked(*at, out);
         else if (*++at == 'd')
             fprintf(out, "%d", va_arg(arguments, int));
         else

@@ -28,12 +28,6 @@ double byte_rate(const entry *e)
     return rate_of(e, timing_of(e)->bytes);
 }
 
-void spread_of(const entry *e, double *low, double *high)
-{
-    *low = sample_quantile(timing_of(e), 0.1);
-    *high = sample_quantile(timing_of(e), 0.9);
-}
-
 /* A crash or an unwritten element has no share, and the shares of the problems that passed would mislead. */
 const char *worst_error_text(pool *p, const variant_results *c, double worst)
 {

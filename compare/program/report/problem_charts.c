@@ -1,6 +1,7 @@
 /* Charts of single problems, a row to a variant. */
 #include "compare/program/report/report.h"
 
+#include <assert.h>
 #include <math.h>
 
 /* A sweep is shown by the largest size at which a variant other than the reference was timed. */
@@ -15,6 +16,7 @@ static entries in_focus(const section *timed)
         focus = here || !contested ? problem : focus;
         contested = contested || here;
     }
+    assert(focus.at);
     return focus;
 }
 
@@ -55,9 +57,7 @@ static void add_dot(chart *c, const entry *e, const char *name, int colour, doub
 
 static point time_point(const entry *e)
 {
-    point p = {series_for(e->by), seconds_of(e), .about = e->problem};
-    spread_of(e, &p.low, &p.high);
-    return p;
+    return (point){series_for(e->by), seconds_of(e), .low = e->fast, .high = e->slow, .about = e->problem};
 }
 
 static void add_times(chart *c, entries problem)

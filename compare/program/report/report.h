@@ -71,8 +71,6 @@ extern const axis time_axis, bar_axis, gain_axis, error_axis;
 double seconds_of(const entry *e);
 double flop_rate(const entry *e);
 double byte_rate(const entry *e);
-/* The 10th and 90th percentiles of an entry's samples. */
-void spread_of(const entry *e, double *low, double *high);
 /* Of a variant's greatest error share. */
 const char *worst_error_text(pool *p, const variant_results *c, double worst);
 /* "block=256", or "". */

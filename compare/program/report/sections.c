@@ -1,5 +1,6 @@
 #include "compare/program/report/sections.h"
 
+#include <assert.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
@@ -35,6 +36,7 @@ static int sweep_of(entry *e, text_set *sweeps)
     if (!key)
         return LOOSE;
     named_values varying = swept_by(e);
+    assert(varying.count && varying.at);
     e->x = varying.at->number;
     values_update(&varying, &e->result->tuning);
     char *rest = values_key(&e->result->params, &varying);
@@ -121,6 +123,8 @@ static void choose_times(entries problem)
         best = e;
         best->chosen = true;
     }
+    EACH (e, problem)
+        sample_spread(timing_of(e), 0.1, &e->fast, &e->slow);
     for (const entry *r = problem.at; r < problem.at + problem.count && !r->by->colour; r++)
         if (r->chosen)
             EACH (e, problem)

@@ -18,9 +18,7 @@ static double own_rate(const entry *e)
 static point point_of(const entry *e, const metric *m)
 {
     point p = {series_for(e->by), e->x, m->value(e), .about = e->problem};
-    double fast = 0, slow = 0;
-    if (m->spread)
-        spread_of(e, &fast, &slow);
+    double fast = m->spread ? e->fast : 0, slow = m->spread ? e->slow : 0;
     p.low = m->spread == SPREAD_OF_RATE ? p.y * seconds_of(e) / slow : fast;
     p.high = m->spread == SPREAD_OF_RATE ? p.y * seconds_of(e) / fast : slow;
     p.ringed = m->value == roofline_share && is_above_ceiling(e);
