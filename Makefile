@@ -1,9 +1,10 @@
 # make              the program, its worker and the libraries, under build/
 # make setup        installs what is missing, with apt (never a driver)
-# make report       checks, sweeps and writes build/report/index.html
+# make report       checks, sweeps and writes build/report/index.html; REPORT='gemm resize' narrows it
 # make test         the Criterion suite; TESTS='resize*/*' narrows it
 # make test-gpu     its GPU tests, which then fail without a GPU
-# make lint         clang-format and clang-tidy; FILES='a.c b.c' narrows it
+# make test-seeds   the right ports on 100 seeds, in search of false alarms
+# make lint         formatting and static analysis; FILES='a.c b.c' or SINCE=COMMIT narrows it
 # make fuzz         libFuzzer on the file parsers, with clang; FUZZ=files and FUZZ_SECONDS=20 narrow it
 # make install      into PREFIX (/usr/local), under DESTDIR; make uninstall takes it out
 # make dist         the source, as build/lockstep-VERSION.tar.gz
@@ -27,16 +28,16 @@ else
 MAKEFLAGS += -j$(JOBS) --no-builtin-rules
 .DELETE_ON_ERROR:
 .DEFAULT_GOAL := all
-.PHONY: all report test test-gpu lint clean
+.PHONY: all report test test-gpu test-seeds lint clean
 
 include mk/cuda.mk mk/features.mk mk/build.mk mk/fuzz.mk mk/install.mk
 
 # A failure is drawn too, and then fails the target.
 report: all
 	@status=0; results="$(BUILD)/check.jsonl $(BUILD)/photograph.jsonl $(BUILD)/sweep.jsonl"; rm -f $$results; \
-	$(BUILD)/lockstep check -o $(BUILD)/check.jsonl || status=$$?; \
+	$(BUILD)/lockstep check $(REPORT) -o $(BUILD)/check.jsonl || status=$$?; \
 	$(BUILD)/lockstep sweep resize src=fixtures/samples/cat.png width=320 height=213 -o $(BUILD)/photograph.jsonl || status=$$?; \
-	$(BUILD)/lockstep sweep -o $(BUILD)/sweep.jsonl || status=$$?; \
+	$(BUILD)/lockstep sweep $(REPORT) -o $(BUILD)/sweep.jsonl || status=$$?; \
 	$(BUILD)/lockstep plot $$(ls $$results) -o $(BUILD)/report && exit $$status
 
 test: all $(BUILD)/lockstep-tests
@@ -45,8 +46,11 @@ test: all $(BUILD)/lockstep-tests
 test-gpu: all $(BUILD)/lockstep-tests
 	LOCKSTEP_REQUIRE_GPU=1 ci/test $(BUILD) --jobs 1 --filter '$(or $(TESTS),gpu_*/*)'
 
+test-seeds: all $(BUILD)/lockstep-tests
+	LOCKSTEP_SEEDS=100 ci/test $(BUILD) --jobs $(JOBS) --filter '*right_ports/*'
+
 lint:
-	@JOBS=$(JOBS) TIDY_FLAGS='$(HOST_FLAGS) $(TEST_FLAGS)' CUDA_HOME='$(CUDA_HOME)' NPP_HOME='$(if $(NPP_LIBRARIES),$(NPP_HOME))' ci/lint $(FILES)
+	@JOBS=$(JOBS) SINCE='$(SINCE)' TIDY_FLAGS='$(HOST_FLAGS) $(CUDA_INCLUDES) $(TEST_FLAGS)' CUDA_HOME='$(CUDA_HOME)' NPP_HOME='$(if $(NPP_LIBRARIES),$(NPP_HOME))' ci/lint $(FILES)
 
 clean:
 	rm -rf $(BUILD)

@@ -17,7 +17,9 @@ LOADS = {
     }.items()
 }
 # The program is run again for each pass, since saving a light field's memory between passes takes far longer.
-OPTIONS = "--replay-mode application --clock-control none --profile-from-start off --nvtx --csv --page raw --print-units base"
+OPTIONS = (
+    "--replay-mode application --clock-control none --profile-from-start off --nvtx --csv --page raw --print-units base"
+)
 
 
 def main(program: list[str]) -> None:

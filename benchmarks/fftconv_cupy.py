@@ -4,7 +4,8 @@ import ctypes
 import statistics
 import sys
 import time
-from typing import Any, Callable
+from collections.abc import Callable
+from typing import Any
 
 import cupy
 import cupyx.scipy.signal

@@ -41,7 +41,9 @@ def check(status: Status) -> None:
         sys.exit(status.message.decode())
 
 
-def microseconds(kernel: int, shape: tuple[int, ...], matrices: tuple[Any, ...], flips: int = 0, calls: int = 5) -> float:
+def microseconds(
+    kernel: int, shape: tuple[int, ...], matrices: tuple[Any, ...], flips: int = 0, calls: int = 5
+) -> float:
     """The median of some calls. Clearing `scrub` empties L2, and hides the launches behind it."""
     options = Options(ctypes.sizeof(Options), *shape, 1, 0, LKS_F32, flips & 1, flips & 2, kernel)
     plan, dense = ctypes.c_void_p(), ctypes.c_int64(0)

@@ -54,7 +54,7 @@ $(BUILD)/include/%: include/%
 # Each of these files is rewritten only when its text changes, which then rebuilds what depends on it.
 SETTINGS := $(strip $(CC) $(CFLAGS) $(SANITIZERS) $(if $(NVCC),; nvcc $(NVCCFLAGS) $(GENCODE)))
 $(BUILD)/settings.h: TEXT := \#define BUILD_FLAGS "$(subst ",\",$(subst ',,$(SETTINGS)))"
-$(BUILD)/host-flags: TEXT := $(CC) $(HOST_FLAGS) $(CFLAGS) $(SANITIZERS) $(FORMATS_OFF) $(NPP_LIBRARIES)
+$(BUILD)/host-flags: TEXT := $(CC) $(HOST_FLAGS) $(CUDA_INCLUDES) $(CFLAGS) $(SANITIZERS) $(FORMATS_OFF) $(NPP_LIBRARIES)
 $(BUILD)/device-flags: TEXT := $(NVCC) $(DEVICE_FLAGS) $(NVCCFLAGS) $(GENCODE)
 .PHONY: always
 $(BUILD)/settings.h $(BUILD)/host-flags $(BUILD)/device-flags: always
@@ -74,6 +74,7 @@ $(REPORTING): HOST_FLAGS += -include $(BUILD)/settings.h
 
 # Code for Hopper alone, which its caller launches only there.
 $(BUILD)/objects/%hopper.cu.o: GENCODE := -gencode arch=compute_90a,code=sm_90a
+$(BUILD)/objects/accel/%: HOST_FLAGS += $(CUDA_INCLUDES)
 $(BUILD)/objects/tests/%: HOST_FLAGS += $(TEST_FLAGS)
 $(BUILD)/objects/tests/%: CFLAGS += -O1
 

@@ -30,8 +30,7 @@ endif
 
 # Without contraction, the references round as their definitions say on every CPU.
 HOST_FLAGS := -std=c11 -D_GNU_SOURCE -fopenmp -ffp-contract=off -Iinclude -I. $(WARNINGS) \
-    $(call includes_of,$(filter-out $(MISSING),$(NEEDED)) $(FORMAT_PACKAGES)) \
-    $(CUDA_INCLUDES)
+    $(call includes_of,$(filter-out $(MISSING),$(NEEDED)) $(FORMAT_PACKAGES))
 DEVICE_FLAGS := -std=c++17 -Iinclude -I. $(if $(NPP_LIBRARIES),-I$(NPP_HOME)/include) -Xfatbin -compress-all \
     $(addprefix -Xcompiler=,-fPIC -fvisibility=hidden -Wall -Wextra $(if $(WERROR),-Werror)) $(if $(WERROR),-Werror all-warnings)
 TEST_FLAGS := $(call includes_of,$(CRITERION))
