@@ -34,7 +34,7 @@ function(lockstep_add_plugin name)
   endif()
 
   add_library(${name} MODULE ${given_SOURCES})
-  set_target_properties(${name} PROPERTIES PREFIX "" CUDA_RESOLVE_DEVICE_SYMBOLS ON)
+  set_target_properties(${name} PROPERTIES PREFIX "")
   target_link_libraries(${name} PRIVATE lockstep::headers)
   # The plug-in's own functions must not be taken for others of the same name that the worker has loaded.
   target_link_options(${name} PRIVATE "$<HOST_LINK:LINKER:-Bsymbolic>")
