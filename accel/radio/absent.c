@@ -1,6 +1,6 @@
 #include "accel/runtime/absent.h"
 
-#include <lockstep/radio.h>
+#include "common/radio/frequencies.h"
 
 lks_status lks_correlate_cuda_create(const lks_correlate_options *options, lks_correlate_cuda **plan)
 {
@@ -28,6 +28,11 @@ lks_status lks_sky_image_cuda_create(const lks_sky_image_options *options, lks_s
     if (plan)
         *plan = NULL;
     return cuda_is_absent();
+}
+
+void sky_cuda_use_frequencies(lks_sky_image_cuda *plan, const double *frequencies)
+{
+    (void)plan, (void)frequencies;
 }
 
 lks_status lks_sky_image_cuda_run(lks_sky_image_cuda *plan, const uint8_t *voltages, const double *positions,

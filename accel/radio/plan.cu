@@ -3,6 +3,7 @@
 #include "accel/runtime/stage.cuh"
 #include "common/options.h"
 #include "common/radio/arguments.h"
+#include "common/radio/frequencies.h"
 
 struct lks_correlate_cuda {
     lks_correlate_options options = {};
@@ -139,6 +140,11 @@ void lks_correlate_cuda_destroy(lks_correlate_cuda *plan)
 lks_status lks_sky_image_cuda_create(const lks_sky_image_options *options, lks_sky_image_cuda **plan)
 {
     return create(options, plan);
+}
+
+void sky_cuda_use_frequencies(lks_sky_image_cuda *plan, const double *frequencies)
+{
+    plan->geometry.frequencies = frequencies;
 }
 
 lks_status lks_sky_image_cuda_run(lks_sky_image_cuda *plan, const uint8_t *voltages, const double *positions,

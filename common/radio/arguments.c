@@ -142,13 +142,28 @@ static lks_status find_middle(const sky_geometry *g, const sky_antennas *in, dou
     return lo[0] > hi[0] ? bad_input("every gain is zero, so no antenna is on the grid") : success();
 }
 
+/* Of the imaged channels, those of the lowest and the highest frequency. */
+static lks_status find_ends(const sky_geometry *g, int ends[2])
+{
+    ends[0] = ends[1] = g->first_channel;
+    for (int f = g->first_channel; f < g->first_channel + g->channels; f++) {
+        if (g->frequencies && !(g->frequencies[f] > 0 && isfinite(g->frequencies[f])))
+            return bad_input("the frequency of channel %d is %g Hz; it must be above 0", f,
+                             g->frequencies[f]);
+        ends[0] = sky_wavelength(g, f) > sky_wavelength(g, ends[0]) ? f : ends[0];
+        ends[1] = sky_wavelength(g, f) < sky_wavelength(g, ends[1]) ? f : ends[1];
+    }
+    return success();
+}
+
 lks_status sky_survey(const sky_geometry *g, const sky_antennas *in, double middle[2], int64_t *off_grid)
 {
     TRY(check_finite(g, "gain", in->gains, 2 * g->polarisations));
     TRY(check_finite(g, "tap", in->taps, 2 * g->support));
     TRY(find_middle(g, in, middle));
-    /* Distance from the middle grows with frequency, so the first and last channels bound the others. */
-    int ends[2] = {g->first_channel, g->first_channel + g->channels - 1}, half = g->support / 2;
+    /* Distance from the middle grows with frequency, so the band's ends bound the other channels. */
+    int ends[2], half = g->support / 2;
+    TRY(find_ends(g, ends));
     bool any = false;
     *off_grid = 0;
     for (int a = 0; a < g->antennas; a++) {

@@ -20,7 +20,8 @@ typedef struct {
     int antennas, polarisations, products;
     int size, support;
     double f0, df;
-    double step; /* a pixel, in direction cosines */
+    const double *frequencies; /* [band], in place of those two; or NULL */
+    double step;               /* a pixel, in direction cosines */
     bool remove_autos, flatten, add;
 } sky_geometry;
 
@@ -69,7 +70,7 @@ ON_BOTH_SIDES double sky_metres(const sky_antennas *in, int antenna, int axis)
 /* `f` counts from the start of the band. */
 ON_BOTH_SIDES double sky_wavelength(const sky_geometry *g, int f)
 {
-    return 299792458.0 / fma((double)f, g->df, g->f0);
+    return 299792458.0 / (g->frequencies ? g->frequencies[f] : fma((double)f, g->df, g->f0));
 }
 
 /* In cells. */

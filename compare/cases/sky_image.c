@@ -1,6 +1,7 @@
 #include "compare/cases/cases.h"
 
 #include "common/radio/arguments.h"
+#include "common/radio/frequencies.h"
 #include "common/random.h"
 #include "common/text.h"
 #include "fixtures/radio/simulator.h"
@@ -38,8 +39,12 @@ static bool has_taps(const lks_problem *p)
 
 static sky_problem problem_of(const lks_problem *p)
 {
-    return (sky_problem){options_of(p), lks_data(p, "voltages"), lks_data(p, "positions"),
-                         lks_data(p, "gains"), has_taps(p) ? lks_data(p, "taps") : NULL};
+    return (sky_problem){options_of(p),
+                         lks_data(p, "voltages"),
+                         lks_data(p, "positions"),
+                         lks_data(p, "gains"),
+                         has_taps(p) ? lks_data(p, "taps") : NULL,
+                         lks_given(p, "frequencies") ? lks_data(p, "frequencies") : NULL};
 }
 
 /* An LWA station, or where the grid is narrower than that, one that just overhangs it. The first antenna is
@@ -122,6 +127,8 @@ static void describe(lks_problem *p)
         add_generated(p, "gains", LKS_C64, LKS_SHAPE(o.band, o.antennas, o.polarisations), generate_gains));
     if (has_taps(p))
         lks_set_range(lks_input(p, "taps", LKS_F32, LKS_SHAPE(o.band, o.antennas, 2, o.support)), 0, 1);
+    if (lks_given(p, "frequencies"))
+        lks_input(p, "frequencies", LKS_F64, LKS_SHAPE(o.band));
     lks_output(p, "image", LKS_F32,
                step ? LKS_SHAPE((o.samples + step - 1) / step, products, groups, n, n)
                     : LKS_SHAPE(products, groups, n, n));
@@ -138,11 +145,20 @@ static void describe(lks_problem *p)
         lks_set_rate(p, "real_time_factor", (double)o.samples / fabs(o.df));
 }
 
+static lks_status survey(const sky_problem *s, int64_t *off_grid)
+{
+    sky_geometry g;
+    double middle[2];
+    TRY(sky_check_options(&s->options, &g));
+    g.frequencies = s->frequencies;
+    return sky_survey(&g, &(sky_antennas){s->positions, s->gains, s->taps}, middle, off_grid);
+}
+
 static int inspect(lks_problem *p)
 {
     sky_problem s = problem_of(p);
     int64_t off_grid = 0, left = s.options.samples % s.options.accumulate;
-    int status = lks_forward(p, lks_sky_image_survey(&s.options, s.positions, s.gains, s.taps, &off_grid));
+    int status = lks_forward(p, survey(&s, &off_grid));
     if (!status && off_grid)
         lks_note(p,
                  "%" PRId64 " of %" PRId64
@@ -179,6 +195,7 @@ static int cpu_setup(lks_problem *p)
 static int cpu_run(lks_problem *p)
 {
     sky_problem s = problem_of(p);
+    sky_cpu_use_frequencies(lks_state(p), s.frequencies);
     return lks_forward(p, lks_sky_image_cpu_run(lks_state(p), s.voltages, s.positions, s.gains, s.taps,
                                                 lks_data(p, "image")));
 }
@@ -202,6 +219,7 @@ static int cuda_setup(lks_problem *p)
 static int cuda_run(lks_problem *p)
 {
     sky_problem s = problem_of(p);
+    sky_cuda_use_frequencies(lks_state(p), s.frequencies);
     return lks_forward(p, lks_sky_image_cuda_run(lks_state(p), s.voltages, s.positions, s.gains, s.taps,
                                                  lks_data(p, "image"), lks_stream(p)));
 }

@@ -29,5 +29,7 @@ lks_status sink_open(const char *path, lks_type type, lks_shape shape, bool open
 /* The same, where the shape is [Y][X], [Z][Y][X] or [T][Z][Y][X] however small X is. */
 lks_status sink_open_planes(const char *path, lks_type type, lks_shape shape, bool open_ended,
                             array_sink *sink);
+/* For an open-ended .npy sink: after each part the file is whole and has its name, which a failure leaves. */
+void sink_publish_each_part(array_sink *sink);
 
 #endif

@@ -95,6 +95,20 @@ static lks_status finish(writer *w)
     return w->saved ? success() : w->codec->write(w->file.stream, &w->collected);
 }
 
+static lks_status write_and_publish(array_sink *sink, const array *steps)
+{
+    writer *w = sink->state;
+    TRY(write_steps(sink, steps));
+    TRY(about_file(w->path, finish(w)));
+    return fseeko(w->file.stream, 0, SEEK_END) == 0 ? output_publish(&w->file)
+                                                    : file_failure("write", w->path);
+}
+
+void sink_publish_each_part(array_sink *sink)
+{
+    sink->write = write_and_publish;
+}
+
 static lks_status close_writer(array_sink *sink, lks_status written)
 {
     writer *w = sink->state;

@@ -16,6 +16,7 @@ typedef struct array_source {
     char *(*remark)(const struct array_source *source);
     void (*close)(struct array_source *source);
     void *state;
+    bool live; /* steps come as they happen, so each result is wanted at once */
 } array_source;
 
 typedef struct array_sink {

@@ -14,6 +14,7 @@ typedef struct {
     const uint8_t *voltages;
     const double *positions;
     const float *gains, *taps; /* either may be NULL */
+    const double *frequencies; /* [band], or NULL for f0 + f df */
 } sky_problem;
 
 lks_status sky_image_oracle(const sky_problem *p, int64_t count, const int64_t *positions, double *values);

@@ -2,6 +2,7 @@
  * one image at a time. */
 #include "common/options.h"
 #include "common/radio/arguments.h"
+#include "common/radio/frequencies.h"
 #include "reference/blas/pool.h"
 #include "reference/radio/imager.h"
 
@@ -140,6 +141,11 @@ static void add_to_image(const sky_geometry *g, const workspace *w, int64_t time
                     to[i] = (add ? to[i] : 0) + w->planes[k * n * n + from + i] *
                                                     (g->flatten ? (float)w->flattening[from + i] : 1);
             }
+}
+
+void sky_cpu_use_frequencies(lks_sky_image_cpu *plan, const double *frequencies)
+{
+    plan->geometry.frequencies = frequencies;
 }
 
 lks_status lks_sky_image_cpu_run(lks_sky_image_cpu *plan, const uint8_t *voltages, const double *positions,

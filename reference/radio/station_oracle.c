@@ -33,7 +33,8 @@ static bool place(oracle_station *s, const prolate_table *prolate, const double 
     const lks_sky_image_options *o = s->o;
     int64_t k = o->support, half = (k - 1) / 2, f = o->first_channel + channel;
     double n = (double)o->image_size, step = 2 * sin(o->resolution * (M_PI / 180) / 2), at[2];
-    double wavelength = 299792458.0 / (o->f0 + (double)f * o->df), cell = wavelength / (n * step);
+    double frequency = s->of->frequencies ? s->of->frequencies[f] : o->f0 + (double)f * o->df;
+    double wavelength = 299792458.0 / frequency, cell = wavelength / (n * step);
     for (int axis = 0; axis < 2; axis++) {
         at[axis] = (s->of->positions[3 * a + 1 - axis] - middle[axis]) * n * step / wavelength + n / 2;
         if (!(floor(at[axis]) + (double)half >= 0 && floor(at[axis]) - (double)half < n &&

@@ -1,12 +1,13 @@
 #include "tests/support/radio.h"
 
 #include "common/device.h"
+#include "common/radio/frequencies.h"
 
 #include <string.h>
 
 /* Device copies that end at an unmapped page, so that their alignment follows from their size. */
 typedef struct {
-    device_region regions[5];
+    device_region regions[6];
     int count;
 } uploads;
 
@@ -51,6 +52,7 @@ static lks_status image_on_gpu(const sky_problem *p, float *image)
     uploads u = {0};
     size_t lines = o->band * o->antennas, bytes = sky_pixels(o) * sizeof *image;
     float *result = upload(&u, image, bytes);
+    sky_cuda_use_frequencies(plan, upload(&u, p->frequencies, o->band * 8));
     ASSERT_OK(lks_sky_image_cuda_run(
         plan, upload(&u, p->voltages, o->samples * lines * o->polarisations),
         upload(&u, p->positions, o->antennas * 24), upload(&u, p->gains, lines * o->polarisations * 8),

@@ -23,6 +23,8 @@ static sky_problem observe(void)
     double *positions = (double *)p.positions, step = 2 * sin(M_PI / 180);
     p.options.f0 = CAPTURE_FIRST_CHANNEL * 25000.0;
     positions[3 * (STANDS - 1)] = -400;
+    for (int i = 0; i < STANDS; i++)
+        positions[3 * i + 2] = 0;
     float *gains = until_the_end(zeroed(CHANNELS * STANDS * 4, sizeof *gains));
     for (int i = 0; i < CHANNELS * STANDS * 2; i++)
         gains[2 * i] = i / 2 % STANDS < STANDS - 1;
@@ -41,33 +43,20 @@ static sky_problem observe(void)
     return p;
 }
 
-static void *load(const char *name, const char *shape)
-{
-    array a;
-    ASSERT_OK(array_load(scratch_path(name), &a));
-    cr_assert_str_eq(shape_as_text(&a.shape).text, shape);
-    return until_the_end(a.data);
-}
-
-static void save(const char *name, lks_type type, lks_shape shape, const void *data)
-{
-    ASSERT_OK(array_save(scratch_path(name), &(array){type, shape, .data = (void *)data}));
-}
-
 Test(radio_run, images_a_capture_without_its_outrigger)
 {
     sky_problem p = observe();
     const char *output = shell_exits(0, IMAGE "voltages=capture.dat image=sky.npy");
     assert_has(output, "zero gain for 1 outrigger, far from the rest: stand 40");
     assert_lacks(output, "off the grid");
-    assert_image_is_right(&p, load("sky.npy", "4x24x32x32"), 1000, NULL);
+    assert_image_is_right(&p, load_scratch("sky.npy", "4x24x32x32"), 1000, NULL);
 }
 
 Test(radio_run, streams_a_pipe_in_parts)
 {
     sky_problem p = observe();
     shell_exits(0, "cat $SCRATCH/capture.dat | (" IMAGE "voltages=- image=sum.npy --part 7)");
-    assert_image_is_right(&p, load("sum.npy", "4x24x32x32"), 1000, NULL);
+    assert_image_is_right(&p, load_scratch("sum.npy", "4x24x32x32"), 1000, NULL);
 
     const char *output =
         shell_exits(0, "cat $SCRATCH/capture.dat | (" IMAGE "voltages=- image=film.npy --part 16 "
@@ -76,7 +65,7 @@ Test(radio_run, streams_a_pipe_in_parts)
     lks_sky_image_options *o = &p.options;
     o->accumulate = 8, o->first_channel = 4, o->channels = 20, o->average = 5, o->support = 3,
     o->remove_autos = 1;
-    assert_image_is_right(&p, load("film.npy", "7x4x4x32x32"), 1000, NULL);
+    assert_image_is_right(&p, load_scratch("film.npy", "7x4x4x32x32"), 1000, NULL);
 }
 
 Test(radio_run, takes_gains_and_taps_from_files)
@@ -84,24 +73,24 @@ Test(radio_run, takes_gains_and_taps_from_files)
     sky_problem p = random_sky(
         (lks_sky_image_options){SKY(6, 5, 12, 2, 16), .support = 3, .resolution = 4, .channels = 2},
         WITH_GAINS | WITH_TAPS, 1.4);
-    save("v.npy", LKS_U8, LKS_SHAPE(6, 5, 12, 2), p.voltages);
-    save("p.npy", LKS_F64, LKS_SHAPE(12, 3), p.positions);
-    save("g.npy", LKS_C64, LKS_SHAPE(5, 12, 2), p.gains);
-    save("t.npy", LKS_F32, LKS_SHAPE(5, 12, 2, 3), p.taps);
+    save_scratch("v.npy", LKS_U8, LKS_SHAPE(6, 5, 12, 2), p.voltages);
+    save_scratch("p.npy", LKS_F64, LKS_SHAPE(12, 3), p.positions);
+    save_scratch("g.npy", LKS_C64, LKS_SHAPE(5, 12, 2), p.gains);
+    save_scratch("t.npy", LKS_F32, LKS_SHAPE(5, 12, 2, 3), p.taps);
     const char *command =
         RUN "sky-image voltages=v.npy positions=p.npy gains=g.npy taps=t.npy f0=74e6 size=16 "
             "resolution=4 channels=2 image=sky.npy";
     assert_has(shell_exits(0, "%s", command), "of 12 antennas are off the grid");
-    assert_image_is_right(&p, load("sky.npy", "4x2x16x16"), 1000, NULL);
+    assert_image_is_right(&p, load_scratch("sky.npy", "4x2x16x16"), 1000, NULL);
 
     ((float *)p.gains)[5] = NAN;
-    save("g.npy", LKS_C64, LKS_SHAPE(5, 12, 2), p.gains);
+    save_scratch("g.npy", LKS_C64, LKS_SHAPE(5, 12, 2), p.gains);
     assert_has(shell_exits(2, "%s", command), "a gain of antenna 1 in channel 0 is nan");
-    save("g.npy", LKS_C64, LKS_SHAPE(4, 12, 2), p.gains);
+    save_scratch("g.npy", LKS_C64, LKS_SHAPE(4, 12, 2), p.gains);
     assert_has(shell_exits(2, "%s", command), "gains is 4x12x2");
-    save("p.npy", LKS_F64, LKS_SHAPE(11, 3), p.positions);
+    save_scratch("p.npy", LKS_F64, LKS_SHAPE(11, 3), p.positions);
     assert_has(shell_exits(2, "%s", command), "positions has 11 antennas, but voltages has 12");
-    save("v.npy", LKS_I8, LKS_SHAPE(6, 5, 12, 2), p.voltages);
+    save_scratch("v.npy", LKS_I8, LKS_SHAPE(6, 5, 12, 2), p.voltages);
     assert_has(shell_exits(2, "%s", command), "it must be u8");
 }
 
@@ -112,18 +101,11 @@ Test(radio_run, correlates_a_capture_and_counts_its_losses)
     const char *output = shell_exits(0, "head -c -1900 $SCRATCH/capture.dat | (" RUN
                                         "correlate voltages=- visibilities=v.npy --part 16)");
     assert_has(output, "1 part frame at the end ignored");
-    const int32_t *v = load("v.npy", "24x80x80x2");
+    const int32_t *v = load_scratch("v.npy", "24x80x80x2");
     for (int i = 0; i < 24 * 80 * 80 * 2; i += 997)
         cr_assert(v[i] == correlate_oracle(&o, p.voltages, i));
     assert_has(shell_exits(2, RUN "correlate voltages=ssmif.txt visibilities=v.npy"), "no valid frame");
     assert_has(shell_exits(2, "lockstep check correlate samples=16777216"), "could overflow");
-}
-
-static double card(const char *header, const char *key)
-{
-    const char *at = strstr(header, key);
-    cr_assert(at && (at - header) % 80 == 0, "no %s", key);
-    return strtod(at + 10, NULL);
 }
 
 Test(radio_run, fits_points_at_the_zenith)
@@ -136,12 +118,14 @@ Test(radio_run, fits_points_at_the_zenith)
     const char *fits = read_whole(scratch_path("[sky].fits"));
     assert_has(fits, "CTYPE1  = 'RA---SIN'");
     assert_has(fits, "DATE-OBS= '2023-11-14T22:13:20.000000'");
-    cr_assert(card(fits, "NAXIS3 ") == 2 && card(fits, "NAXIS4 ") == 4 && card(fits, "NAXIS5 ") == 2);
-    cr_assert(card(fits, "CRPIX1 ") == 17 && card(fits, "CRPIX2 ") == 16);
-    cr_assert(card(fits, "CDELT1 ") == -2 && card(fits, "CDELT2 ") == 2 && card(fits, "CDELT5 ") == 0.001);
-    cr_assert(card(fits, "CRVAL3 ") == 60137500 && card(fits, "CDELT3 ") == 300000);
+    cr_assert(fits_card(fits, "NAXIS3 ") == 2 && fits_card(fits, "NAXIS4 ") == 4 &&
+              fits_card(fits, "NAXIS5 ") == 2);
+    cr_assert(fits_card(fits, "CRPIX1 ") == 17 && fits_card(fits, "CRPIX2 ") == 16);
+    cr_assert(fits_card(fits, "CDELT1 ") == -2 && fits_card(fits, "CDELT2 ") == 2 &&
+              fits_card(fits, "CDELT5 ") == 0.001);
+    cr_assert(fits_card(fits, "CRVAL3 ") == 60137500 && fits_card(fits, "CDELT3 ") == 300000);
     /* Astropy's mean sidereal time there and then. */
-    cr_assert(fabs(card(fits, "CRVAL1 ") - 280.2018) < 1e-3 && card(fits, "CRVAL2 ") == 34.348358);
+    cr_assert(fabs(fits_card(fits, "CRVAL1 ") - 280.2018) < 1e-3 && fits_card(fits, "CRVAL2 ") == 34.348358);
 
     shell_exits(0, IMAGE "voltages=capture.dat accumulate=25 average=12 image=sky.npy --part 25");
     float stored[2 * 4 * 2 * N * N];
@@ -149,7 +133,7 @@ Test(radio_run, fits_points_at_the_zenith)
     cr_assert(file && fseek(file, ((strstr(fits, "END     ") - fits) / 2880 + 1) * 2880, SEEK_SET) == 0);
     cr_assert(fread(stored, sizeof stored, 1, file) == 1 && fclose(file) == 0);
     swap_bytes(stored, sizeof *stored, COUNT_OF(stored));
-    cr_assert_arr_eq(stored, load("sky.npy", "2x4x2x32x32"), sizeof stored);
+    cr_assert_arr_eq(stored, load_scratch("sky.npy", "2x4x2x32x32"), sizeof stored);
 }
 
 Test(radio_run, a_picture_has_north_up_and_east_to_the_left)
@@ -158,7 +142,7 @@ Test(radio_run, a_picture_has_north_up_and_east_to_the_left)
         cr_skip_test("this build has no libpng");
     write_scratch("sources.csv", "l,m,power\n0.2513,0.3770,1\n"); /* 8 and 12 pixels of 1.8 degrees */
     shell_exits(0, RUN "sky-image sources=sources.csv antennas=50 samples=40 first_channel=5 image=sky.png");
-    const uint8_t *rgb = load("sky.png", "512x512x3");
+    const uint8_t *rgb = load_scratch("sky.png", "512x512x3");
     int peak = 0;
     for (int i = 0; i < 512 * 512; i++)
         peak = rgb[3 * i + 1] > rgb[3 * peak + 1] ? i : peak;
@@ -166,4 +150,70 @@ Test(radio_run, a_picture_has_north_up_and_east_to_the_left)
               peak % 512);
     write_scratch("sources.csv", "0.9,0.9,1\n");
     assert_has(shell_exits(2, RUN "sky-image sources=sources.csv image=sky.png"), "above the horizon");
+}
+
+Test(radio_run, takes_one_polarisation_of_two)
+{
+    sky_problem p = observe(), one = p;
+    uint8_t *voltages = until_the_end(zeroed(SAMPLES * CHANNELS, STANDS));
+    float *gains = until_the_end(zeroed(CHANNELS * STANDS * 6, sizeof *gains)),
+          *both = gains + CHANNELS * STANDS * 2;
+    one.options.polarisations = 1, one.voltages = voltages, one.gains = gains;
+    for (int i = 0; i < CHANNELS * STANDS * 4; i++)
+        both[i] = p.gains[i] * (float)(1 + i % 7);
+    save_scratch("both.npy", LKS_C64, LKS_SHAPE(CHANNELS, STANDS, 2), both);
+    for (int y = 0; y < 2; y++) {
+        for (int i = 0; i < SAMPLES * CHANNELS * STANDS; i++)
+            voltages[i] = p.voltages[2 * i + y];
+        for (int i = 0; i < CHANNELS * STANDS; i++)
+            gains[2 * i] = both[4 * i + 2 * y];
+        save_scratch("one.npy", LKS_C64, LKS_SHAPE(CHANNELS, STANDS), gains);
+        for (int file = 0; file < 2; file++) {
+            shell_exits(0, IMAGE "voltages=capture.dat %s gains=%s.npy image=sky.npy --part 16",
+                        y ? "dipole=y" : "polarisations=1", file ? "both" : "one");
+            assert_image_is_right(&one, load_scratch("sky.npy", "1x24x32x32"), 300, NULL);
+        }
+    }
+    shell_exits(0, RUN "correlate voltages=capture.dat dipole=y visibilities=v.npy");
+    lks_correlate_options o = {sizeof o, SAMPLES, CHANNELS, STANDS, 1};
+    const int32_t *v = load_scratch("v.npy", "24x40x40x2");
+    for (int i = 0; i < 24 * 40 * 40 * 2; i += 97)
+        cr_assert(v[i] == correlate_oracle(&o, voltages, i));
+    assert_has(shell_exits(2, IMAGE "voltages=capture.dat dipole=z image=sky.npy"), "it must be x or y");
+}
+
+Test(radio_run, images_each_tuning_at_its_own_frequency)
+{
+    sky_problem p = observe();
+    test_capture c = random_capture((test_capture){TBF_OF_NDP, SAMPLES, CHANNELS / 12, STANDS, .gap = 300,
+                                                   .voltages = (uint8_t *)p.voltages});
+    save_capture(&c, "two.dat");
+    assert_has(shell_exits(0, IMAGE "voltages=two.dat image=sky.npy"),
+               "0 to 11 from 57.4219 MHz, 12 to 23 from 64.8867 MHz");
+    const float *image = load_scratch("sky.npy", "4x24x32x32");
+    float *tuning = until_the_end(zeroed(4 * 12 * N * N, sizeof *tuning));
+    for (int first = 0; first < CHANNELS; first += 12) {
+        lks_sky_image_options *o = &p.options;
+        o->df = channel_width(&c), o->f0 = channel_frequency(&c, first) - first * o->df;
+        o->first_channel = first, o->channels = 12;
+        for (int product = 0; product < 4; product++)
+            memcpy(tuning + product * 12 * N * N, image + (product * CHANNELS + first) * N * N,
+                   sizeof(float[12][N][N]));
+        assert_image_is_right(&p, tuning, 300, NULL);
+    }
+    if (!sky_fits_open)
+        return;
+    shell_exits(0, IMAGE "voltages=two.dat first_channel=12 image=sky.fits");
+    cr_assert(fits_card(read_whole(scratch_path("sky.fits")), "CRVAL3 ") == channel_frequency(&c, 12));
+
+    /* The table is the file's last block. */
+    shell_exits(0, IMAGE "voltages=two.dat accumulate=25 image=sky.fits --part 25");
+    assert_has(read_whole(scratch_path("sky.fits")), "CTYPE3  = 'FREQ-TAB'");
+    double listed[CHANNELS];
+    FILE *file = fopen(scratch_path("sky.fits"), "rb");
+    cr_assert(file && fseek(file, -2880, SEEK_END) == 0);
+    cr_assert(fread(listed, sizeof listed, 1, file) == 1 && fclose(file) == 0);
+    swap_bytes(listed, sizeof *listed, CHANNELS);
+    for (int f = 0; f < CHANNELS; f++)
+        cr_assert(listed[f] == channel_frequency(&c, f));
 }

@@ -1,9 +1,9 @@
-/* Captures, station files and the simulator. */
+/* Captures, and the simulator. */
 #include "tests/support/captures.h"
 
 #include "common/random.h"
+#include "compare/files/files.h"
 #include "compare/files/radio/capture.h"
-#include "compare/files/radio/station.h"
 #include "fixtures/radio/simulator.h"
 
 #include <math.h>
@@ -11,9 +11,10 @@
 
 enum { SAMPLES = 9, BLOCKS = 3, FRAMES = SAMPLES * BLOCKS, STANDS = 5, PAYLOAD = 12 * STANDS * 2 };
 
-static test_capture small_capture(bool tbx)
+static test_capture small_capture(frame_kind kind)
 {
-    return random_capture((test_capture){.tbx = tbx, .samples = SAMPLES, .blocks = BLOCKS, .stands = STANDS});
+    return random_capture(
+        (test_capture){.kind = kind, .samples = SAMPLES, .blocks = BLOCKS, .stands = STANDS});
 }
 
 /* Reads the file in parts of two samples, compares it with the capture's voltages, and returns the remark. */
@@ -40,9 +41,9 @@ static void assert_remark(const test_capture *c, const char *expected)
     cr_assert_str_eq(assert_reads_back(c, save_capture(c, "capture.dat"), &facts), expected);
 }
 
-static void lose_frame(test_capture *c, int frame)
+static void lose_frame(test_capture *c, int which)
 {
-    memset(c->voltages + (size_t)frame * PAYLOAD, 0, PAYLOAD);
+    memset(c->voltages + (size_t)which * PAYLOAD, 0, PAYLOAD);
 }
 
 static void cut(test_capture *c, size_t at, size_t bytes)
@@ -53,37 +54,45 @@ static void cut(test_capture *c, size_t at, size_t bytes)
 
 Test(radio_files, frames_in_any_order_are_put_back)
 {
-    for (int tbx = 0; tbx < 2; tbx++) {
-        test_capture c = small_capture(tbx);
+    for (frame_kind kind = 0; kind < FRAME_KINDS; kind++) {
+        test_capture c = small_capture(kind);
         for (int i = 0; i < FRAMES; i++)
             write_frame(&c, i, (i * 10 + 14) % FRAMES, 0);
         capture_facts facts;
         cr_assert_str_empty(assert_reads_back(&c, save_capture(&c, "capture.dat"), &facts));
-        cr_assert(facts.f0 == CAPTURE_FIRST_CHANNEL * 25000.0 && facts.df == 25000);
+        cr_assert(facts.f0 == channel_frequency(&c, 0) && facts.df == channel_width(&c));
         cr_assert(fabs(facts.start - CAPTURE_START) < 1e-6);
     }
 }
 
-Test(radio_files, a_pipe_longer_than_the_survey_and_the_window_is_read_as_it_comes)
+Test(radio_files, a_file_or_pipe_longer_than_the_survey_and_the_window_is_read_in_batches)
 {
     test_capture c = random_capture((test_capture){.samples = 4400, .blocks = 2, .stands = 256});
-    size_t frame = c.frame_bytes;
-    cut(&c, 7 * frame, frame);
-    memset(c.voltages + 7 * (frame - 24), 0, frame - 24);
+    size_t each = c.frame_bytes;
+    cut(&c, 7 * each, each);
+    memset(c.voltages + 7 * (each - 24), 0, each - 24);
     const char *pipe = scratch_path("pipe");
     shell_exits(0, "mkfifo %s; (timeout 20 cat %s >%s 2>/dev/null) >/dev/null 2>&1 &", pipe,
                 save_capture(&c, "long.dat"), pipe);
     capture_facts facts;
     cr_assert_str_eq(assert_reads_back(&c, pipe, &facts), "1 missing frame read as zeros");
+
+    /* At once, so that threads share the copying. */
+    array_source source;
+    array whole;
+    ASSERT_OK(voltages_open(scratch_path("long.dat"), &source, &facts));
+    ASSERT_OK(source_load(&source, &whole));
+    cr_assert(whole.shape.extent[0] == c.samples && memcmp(whole.data, c.voltages, array_bytes(&whole)) == 0);
+    array_free(&whole);
 }
 
 Test(radio_files, missing_and_repeated_frames_are_counted)
 {
-    test_capture c = small_capture(true);
+    test_capture c = small_capture(TBX);
     write_frame(&c, 4, 2, 0);
     cut(&c, 12 * c.frame_bytes, BLOCKS * c.frame_bytes);
-    for (int frame = 11; frame < 15; frame++)
-        lose_frame(&c, frame == 11 ? 4 : frame);
+    for (int which = 11; which < 15; which++)
+        lose_frame(&c, which == 11 ? 4 : which);
     assert_remark(&c, "4 missing frames read as zeros; 1 repeated or very late frame dropped");
 }
 
@@ -91,17 +100,17 @@ Test(radio_files, each_kind_of_damage_costs_one_frame)
 {
     /* The sync word, the format, the channel, the stands, and the time. */
     static const int places[] = {1, 4, 12, 13, 15, 17};
-    for (int frame = 0; frame < FRAMES; frame += 13)
+    for (int which = 0; which < FRAMES; which += 13)
         for (size_t i = 0; i <= COUNT_OF(places); i++) {
-            test_capture c = small_capture(false);
+            test_capture c = small_capture(TBF_OF_ADP);
             if (i < COUNT_OF(places))
-                c.bytes[frame * c.frame_bytes + places[i]] ^= places[i] == 17 ? 0x08 : 0x04;
+                c.bytes[which * c.frame_bytes + places[i]] ^= places[i] == 17 ? 0x08 : 0x04;
             else
-                cut(&c, frame * c.frame_bytes + 40, 9);
-            lose_frame(&c, frame);
+                cut(&c, which * c.frame_bytes + 40, 9);
+            lose_frame(&c, which);
             capture_facts facts;
             const char *remark = assert_reads_back(&c, save_capture(&c, "capture.dat"), &facts);
-            cr_assert(strstr(remark, "1 missing frame read as zeros; 1 ") == remark, "%d, %zu: %s", frame, i,
+            cr_assert(strstr(remark, "1 missing frame read as zeros; 1 ") == remark, "%d, %zu: %s", which, i,
                       remark);
         }
 }
@@ -109,7 +118,7 @@ Test(radio_files, each_kind_of_damage_costs_one_frame)
 Test(radio_files, a_part_frame_at_the_end_is_ignored)
 {
     for (size_t kept = 2; kept < 100; kept *= 5) {
-        test_capture c = small_capture(true);
+        test_capture c = small_capture(TBX);
         c.length -= BLOCKS * c.frame_bytes - kept;
         c.samples--;
         assert_remark(&c, "1 part frame at the end ignored");
@@ -118,26 +127,44 @@ Test(radio_files, a_part_frame_at_the_end_is_ignored)
 
 Test(radio_files, a_long_gap_is_closed)
 {
-    test_capture c = small_capture(false);
+    test_capture c = small_capture(TBF_OF_ADP);
     for (int i = 4 * BLOCKS; i < FRAMES; i++)
         write_frame(&c, i, i, (int64_t)3600 * 196000000);
     assert_remark(&c, "1 gap of over a second closed");
 }
 
-Test(radio_files, samples_of_8192_ticks_are_recognised)
+Test(radio_files, the_id_gives_the_channel_width_whatever_the_time_tags_do)
 {
-    test_capture c = small_capture(true);
-    for (int i = 0; i < FRAMES; i++)
-        write_frame(&c, i, i, i / BLOCKS * (8192 - 7840));
-    capture_facts facts;
-    assert_reads_back(&c, save_capture(&c, "capture.dat"), &facts);
-    cr_assert(facts.df == 196e6 / 8192);
+    for (frame_kind kind = 0; kind < FRAME_KINDS; kind++)
+        for (int samples = 1; samples <= 50; samples += 49) {
+            test_capture c = random_capture(
+                (test_capture){.kind = kind, .samples = samples, .blocks = 1, .stands = STANDS});
+            for (int i = 0; i < samples; i++)
+                write_frame(&c, i, i, i * (kind == TBF_OF_ADP ? 8192 - 7840 : 7840 - 8192));
+            capture_facts facts;
+            cr_assert_str_empty(assert_reads_back(&c, save_capture(&c, "capture.dat"), &facts));
+            cr_assert(facts.df == channel_width(&c) && facts.f0 == channel_frequency(&c, 0));
+        }
+}
+
+Test(radio_files, two_tunings_are_put_side_by_side_even_if_they_overlap)
+{
+    for (int gap = -5; gap < 1000; gap += 700) {
+        test_capture c = random_capture((test_capture){
+            .kind = TBF_OF_NDP, .samples = SAMPLES, .blocks = BLOCKS, .stands = STANDS, .gap = gap});
+        for (int i = 0; i < FRAMES; i++)
+            write_frame(&c, i, FRAMES - 1 - i, 0);
+        capture_facts facts;
+        cr_assert_str_empty(assert_reads_back(&c, save_capture(&c, "capture.dat"), &facts));
+        for (int channel = 0; channel < 12 * BLOCKS; channel++)
+            cr_assert(station_channel(&facts.layout, channel) * facts.df == channel_frequency(&c, channel));
+    }
 }
 
 Test(radio_files, mangled_captures_are_read_or_refused)
 {
     for (uint64_t seed = 0; seed < 60; seed++) {
-        test_capture c = small_capture(seed % 2);
+        test_capture c = small_capture(seed % FRAME_KINDS);
         c.length = 1 + random_bits(seed, 0) % c.length;
         for (uint64_t i = 1; i <= seed; i++)
             c.bytes[random_bits(seed, i) % FRAMES * c.frame_bytes + random_bits(~seed, i) % 28] =
@@ -166,36 +193,10 @@ Test(radio_files, a_file_with_no_frame_says_so)
                  "no valid frame");
     ASSERT_FAILS(voltages_open("Makefile", &source, &facts), LKS_ERROR_ARGUMENT, "not a TBF or TBX capture");
     ASSERT_FAILS(voltages_open("tests", &source, &facts), LKS_ERROR_ARGUMENT, "Is a directory");
-    test_capture c = small_capture(false);
+    test_capture c = small_capture(TBF_OF_ADP);
     c.length = 50;
     ASSERT_FAILS(voltages_open(save_capture(&c, "b"), &source, &facts), LKS_ERROR_ARGUMENT,
                  "ends within its first");
-}
-
-Test(radio_files, station_files)
-{
-    array positions;
-    station_site site;
-    const char *path =
-        write_scratch("ssmif.txt", "\xEF\xBB\xBFGEO_N +34.5 # north\r\nGEO_E\t-106.25\r\nN_STD 3\r\n"
-                                   "#STD_LX[1] 9\r\nSTD_LX[1] -1.5\r\n STD_LY[1] +2\r\nSTD_LZ[2] 3#up");
-    cr_assert(is_station_file(path) && !is_station_file("Makefile"));
-    ASSERT_OK(station_read(path, &positions, &site));
-    static const double expected[] = {-1.5, 2, 0, 0, 0, 3, 0, 0, 0};
-    cr_assert(array_scalars(&positions) == 9 && site.known && site.latitude == 34.5 &&
-              site.longitude == -106.25);
-    cr_assert_arr_eq(positions.data, expected, sizeof expected);
-    array_free(&positions);
-
-    static const char *const bad[][2] = {{"\nSTD_LX[1] nan", "line 2: STD_LX[1] is 'nan'"},
-                                         {"STD_LX[1] 1,5", "not a finite number"},
-                                         {"STD_LX[1]", "not a finite number"},
-                                         {"STD_LX[0] 1", "names no stand"},
-                                         {"N_STD 2\nSTD_LX[3] 1", "N_STD is 2, but its stands go up to 3"},
-                                         {"N_STD 2", "gives no stand's position"}};
-    for (size_t i = 0; i < COUNT_OF(bad); i++)
-        ASSERT_FAILS(station_read(write_scratch("bad", bad[i][0]), &positions, &site), LKS_ERROR_ARGUMENT,
-                     bad[i][1]);
 }
 
 Test(radio_files, simulated_voltages_have_their_spread_however_time_is_cut)

@@ -1,10 +1,13 @@
 #include "tests/support/radio.h"
 
+#include "common/radio/frequencies.h"
 #include "common/random.h"
+#include "compare/files/files.h"
 #include "fixtures/radio/simulator.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 lks_status correlate_on_cpu(const lks_correlate_options *o, const uint8_t *voltages, int32_t *out)
@@ -20,6 +23,7 @@ lks_status image_on_cpu(const sky_problem *p, float *image)
 {
     lks_sky_image_cpu *plan = NULL;
     TRY(lks_sky_image_cpu_create(&p->options, &plan));
+    sky_cpu_use_frequencies(plan, p->frequencies);
     lks_status status = lks_sky_image_cpu_run(plan, p->voltages, p->positions, p->gains, p->taps, image);
     lks_sky_image_cpu_destroy(plan);
     return status;
@@ -64,8 +68,15 @@ sky_problem random_sky(lks_sky_image_options o, unsigned with, double span)
         memset(gains + (f * o.antennas + 3) * o.polarisations * 2, 0, o.polarisations * 2 * sizeof *gains);
         positions[9] = 1e6;
     }
-    return (sky_problem){o, random_bytes(o.samples * lines * o.polarisations), positions, gains,
-                         with & WITH_TAPS ? random_floats(lines * 2 * o.support, -0.3) : NULL};
+    double *frequencies = with & WITH_FREQUENCIES ? room(o.band, sizeof *frequencies) : NULL;
+    for (int64_t f = 0; frequencies && f < o.band; f++)
+        frequencies[f] = o.f0 * (0.5 + random_unit(2, f));
+    return (sky_problem){o,
+                         random_bytes(o.samples * lines * o.polarisations),
+                         positions,
+                         gains,
+                         with & WITH_TAPS ? random_floats(lines * 2 * o.support, -0.3) : NULL,
+                         frequencies};
 }
 
 int64_t sky_pixels(const lks_sky_image_options *o)
@@ -142,6 +153,7 @@ void assert_images_every_option(imager_fn *make_image, lks_sky_image_method meth
          WITH_GAINS | WITH_TAPS,
          1},
         {{SKY(3, 40, 14, 1, 10), .df = -1e6, .support = 3, .average = 20, .accumulate = 1}, WITH_GAINS, 1.4},
+        {{SKY(4, 5, 17, 2, 16), .support = 5, .first_channel = 1}, WITH_GAINS | WITH_FREQUENCIES, 0.9},
         {{SKY(3, 1, 70, 2, 8), .support = 9}, WITH_GAINS, 0.1},
         {{SKY(2, 1, 300, 1, 32), .support = 5}, WITH_GAINS, 0.9},
         {{SKY(3, 1, 40, 2, 150), .support = 3}, WITH_GAINS, 1.1},
@@ -191,4 +203,24 @@ void assert_finds_sources(imager_fn *make_image, lks_sky_image_method method)
             for (int near = 0; near < 9; near++)
                 plane[peak + (near / 3 - 1) * N + near % 3 - 1] = 0;
         }
+}
+
+void *load_scratch(const char *name, const char *shape)
+{
+    array a;
+    ASSERT_OK(array_load(scratch_path(name), &a));
+    cr_assert_str_eq(shape_as_text(&a.shape).text, shape);
+    return until_the_end(a.data);
+}
+
+void save_scratch(const char *name, lks_type type, lks_shape shape, const void *data)
+{
+    ASSERT_OK(array_save(scratch_path(name), &(array){type, shape, .data = (void *)data}));
+}
+
+double fits_card(const char *header, const char *key)
+{
+    const char *at = strstr(header, key);
+    cr_assert(at && (at - header) % 80 == 0, "no %s", key);
+    return strtod(at + 10, NULL);
 }

@@ -3,204 +3,103 @@
 #include "common/output_file.h"
 #include "common/text.h"
 #include "compare/files/codec.h"
-#include "compare/files/radio/survey.h"
+#include "compare/files/radio/assembler.h"
+#include "compare/files/radio/scanner.h"
 
-#include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-#define CLOCK_HZ 196e6
-
-enum { LONGEST_COUNTED_FILE = 256 << 20, LONGEST_GAP = 25000 };
-
-/* A sample that has begun to arrive. */
-typedef struct sample {
-    struct sample *next_spare;
-    int frames;
-    uint8_t bytes[]; /* its voltages, then a flag for each block */
-} sample;
+/* Reading this much twice, to count its samples first, takes no time that anyone would notice. */
+enum { LONGEST_COUNTED_FILE = 256 << 20 };
+/* 2001. A time tag before it counts from the back end's start, and not from 1970. */
+static const double earliest_date = 1e9;
 
 typedef struct {
-    FILE *file;
-    frame_scanner scanner;
-    capture_layout layout;
-    sample *spare;
-    int64_t next, end; /* the next sample to hand out, and one past the latest that has been seen */
-    int64_t skipped;   /* samples of time in the gaps that were closed */
-    frame held;        /* read, but beyond the window if it has a payload */
-    bool finished;
-    int64_t missing, misfits, late, gaps;
-    sample *window[]; /* by time modulo its length */
+    assembler *assembler;
+    FILE *file; /* NULL for a socket */
+    int64_t done;
 } capture;
-
-static int64_t sample_of(const capture *c, int64_t ticks)
-{
-    int64_t offset = ticks - c->layout.first_ticks + c->layout.sample_ticks / 2;
-    return (offset < 0 ? -1 : offset / c->layout.sample_ticks) - c->skipped;
-}
-
-/* A leap in time is believed if the next frame bears it out. */
-static bool hold_next_frame(capture *c)
-{
-    const capture_layout *layout = &c->layout;
-    for (frame f; scanner_next(&c->scanner, &f);) {
-        int64_t at = sample_of(c, f.ticks), gap = at - c->end;
-        bool believed = gap < layout->window ||
-                        (f.next_ticks >= 0 && labs(sample_of(c, f.next_ticks) - at) < layout->window);
-        if (layout->block_of[f.first_channel] < 0 || !believed) {
-            c->misfits++;
-            continue;
-        }
-        c->gaps += gap > LONGEST_GAP;
-        c->skipped += gap > LONGEST_GAP ? gap : 0;
-        c->end = GREATER(c->end, sample_of(c, f.ticks) + 1);
-        c->held = f;
-        return true;
-    }
-    return false;
-}
-
-static sample *new_sample(capture *c)
-{
-    size_t bytes = sizeof(sample) + c->layout.sample_bytes + c->layout.blocks;
-    sample *s = c->spare;
-    c->spare = s ? s->next_spare : NULL;
-    return s ? memset(s, 0, bytes) : zeroed(1, bytes);
-}
-
-static void place_held_frame(capture *c, int64_t at)
-{
-    const capture_layout *layout = &c->layout;
-    const uint8_t *payload = c->held.payload;
-    int64_t flag = layout->sample_bytes + layout->block_of[c->held.first_channel],
-            row = layout->format.stands * 2;
-    sample **slot = at < c->next ? NULL : &c->window[at % layout->window];
-    c->held.payload = NULL;
-    if (!slot || (*slot && (*slot)->bytes[flag])) {
-        c->late++;
-        return;
-    }
-    sample *s = *slot = *slot ? *slot : new_sample(c);
-    memcpy(s->bytes + (c->held.first_channel - layout->first_channel) * row, payload,
-           layout->format.channels * row);
-    s->bytes[flag] = 1;
-    s->frames++;
-}
-
-/* The next sample is waited for until it is whole, or a frame comes from beyond the window, or none is left.
- * `into` may be NULL. */
-static bool take_sample(capture *c, uint8_t *into)
-{
-    const capture_layout *layout = &c->layout;
-    sample **slot = &c->window[c->next % layout->window];
-    while (!c->finished && !(*slot && (*slot)->frames == layout->blocks)) {
-        c->finished = !c->held.payload && !hold_next_frame(c);
-        int64_t at = sample_of(c, c->held.ticks);
-        if (c->finished || at >= c->next + layout->window)
-            break;
-        place_held_frame(c, at);
-    }
-    if (c->next == c->end)
-        return false;
-    sample *s = *slot ? *slot : new_sample(c);
-    if (into)
-        memcpy(into, s->bytes, layout->sample_bytes);
-    c->missing += layout->blocks - s->frames;
-    s->next_spare = c->spare;
-    c->spare = s;
-    *slot = NULL;
-    c->next++;
-    return true;
-}
 
 static lks_status read_capture(array_source *source, int64_t steps, void *into, int64_t *got)
 {
     capture *c = source->state;
-    for (*got = 0; *got < steps && take_sample(c, (uint8_t *)into + *got * c->layout.sample_bytes);)
-        ++*got;
-    if (!source->open_ended && c->next == source->shape.extent[0])
-        take_sample(c, NULL); /* so that what trails the last sample is counted too */
-    errno = c->scanner.error;
-    return errno ? file_failure("read", "the capture") : success();
-}
-
-static void add_count(char **text, int64_t count, const char *noun, const char *what)
-{
-    if (count)
-        text_join(text, "; ", "%" PRId64 " %s%s %s", count, noun, plural(count), what);
+    int64_t beyond = 0;
+    TRY(assembler_read(c->assembler, steps, into, got));
+    c->done += *got;
+    bool last = !source->open_ended && c->done == source->shape.extent[0];
+    return last ? assembler_read(c->assembler, 1, NULL, &beyond) : success(); /* to count what trails it */
 }
 
 static char *remark(const array_source *source)
 {
-    const capture *c = source->state;
-    char *text = NULL;
-    add_count(&text, c->missing, "missing frame", "read as zeros");
-    add_count(&text, c->scanner.damaged + c->misfits, "damaged frame", "skipped");
-    add_count(&text, c->late, "repeated or very late frame", "dropped");
-    add_count(&text, c->gaps, "gap", "of over a second closed");
-    add_count(&text, c->scanner.cut_short, "part frame", "at the end ignored");
-    return text;
-}
-
-static void free_capture(capture *c)
-{
-    for (int64_t i = 0; i < c->layout.window; i++)
-        free(c->window[i]);
-    for (sample *s = c->spare, *next; s; s = next) {
-        next = s->next_spare;
-        free(s);
-    }
-    scanner_close(&c->scanner);
-    free(c);
+    return assembler_losses(((const capture *)source->state)->assembler);
 }
 
 static void close_capture(array_source *source)
 {
-    fclose(((capture *)source->state)->file);
-    free_capture(source->state);
+    capture *c = source->state;
+    assembler_close(c->assembler);
+    if (c->file)
+        fclose(c->file);
+    free(c);
 }
 
-static lks_status start_capture(FILE *file, const signature *start, capture **result)
+static lks_status why_empty(const frame_feed *feed)
 {
-    frame_scanner scanner;
-    capture_layout layout = {0};
-    scanner_open(&scanner, fileno(file), start->bytes, start->length);
-    lks_status status = survey_capture(&scanner, &layout);
-    if (status.code) {
-        scanner_close(&scanner);
-        return scanner.error ? bad_input("can't read it: %s", strerror(scanner.error)) : status;
+    if (feed->error)
+        return bad_input("can't read it: %s", strerror(feed->error));
+    if (feed->live)
+        return bad_input("%s", feed->damaged ? "packets came, but none was a TBF or TBX frame or an "
+                                               "F-engine's packet"
+                                             : "no packet came");
+    return bad_input("it has no valid frame: %s", feed->cut_short
+                                                      ? "it ends within its first"
+                                                      : "it is not a TBF or TBX capture, nor a .npy file");
+}
+
+lks_status capture_open(frame_feed *feed, array_source *source, capture_facts *facts)
+{
+    if (!feed->count) {
+        lks_status status = why_empty(feed);
+        feed->close(feed);
+        return status;
     }
-    *result = zeroed(1, sizeof(capture) + layout.window * sizeof(sample *));
-    **result = (capture){.file = file, .scanner = scanner, .layout = layout};
+    capture *c = zeroed(1, sizeof *c);
+    const capture_layout *layout = &facts->layout;
+    c->assembler = assembler_open(feed, &facts->layout);
+    facts->df = LWA_CLOCK_HZ / layout->format.sample_ticks;
+    facts->f0 = station_channel(layout, 0) * facts->df;
+    facts->start = (double)layout->first_ticks / LWA_CLOCK_HZ;
+    facts->start = facts->start < earliest_date ? 0 : facts->start;
+    int stands = layout->format.stands * layout->format.boards;
+    *source = (array_source){LKS_U8,
+                             LKS_SHAPE(1, recorded_channels(layout), stands, 2),
+                             .open_ended = true,
+                             .read = read_capture,
+                             .remark = remark,
+                             .close = close_capture,
+                             .state = c,
+                             .live = feed->live};
     return success();
 }
 
 /* Takes the file over if it succeeds. */
-static lks_status open_capture(FILE *file, const signature *start, bool count, array_source *source,
-                               capture_facts *facts)
+static lks_status open_recording(FILE *file, const signature *start, bool count, array_source *source,
+                                 capture_facts *facts)
 {
-    capture *c = NULL;
-    int64_t samples = 0;
-    TRY(start_capture(file, start, &c));
+    int64_t samples = 1;
     if (count) {
-        while (take_sample(c, NULL))
-            samples++;
-        free_capture(c);
-        if (lseek(fileno(file), (off_t)start->length, SEEK_SET) < 0)
-            return file_failure("reread", "it");
-        TRY(start_capture(file, start, &c));
+        TRY(capture_open(scanner_open(fileno(file), start->bytes, start->length), source, facts));
+        lks_status status = source->read(source, INT64_MAX, NULL, &samples);
+        source->close(source);
+        *source = (array_source){0};
+        TRY(status);
     }
-    const capture_layout *layout = &c->layout;
-    double width = CLOCK_HZ / (double)layout->sample_ticks;
-    *facts = (capture_facts){layout->first_channel * width, width, (double)layout->first_ticks / CLOCK_HZ};
-    *source =
-        (array_source){LKS_U8, LKS_SHAPE(count ? samples : 1, layout->channels, layout->format.stands, 2),
-                       !count, read_capture,
-                       remark, close_capture,
-                       c};
+    TRY(capture_open(scanner_open(fileno(file), start->bytes, start->length), source, facts));
+    ((capture *)source->state)->file = file;
+    source->open_ended = !count;
+    source->shape.extent[0] = samples;
     return success();
 }
 
@@ -224,7 +123,7 @@ lks_status voltages_open(const char *path, array_source *source, capture_facts *
         return status;
     }
     lks_status status =
-        open_capture(file, &start, regular && about.st_size <= LONGEST_COUNTED_FILE, source, facts);
+        open_recording(file, &start, regular && about.st_size <= LONGEST_COUNTED_FILE, source, facts);
     if (status.code)
         fclose(file);
     return about_file(path, status);

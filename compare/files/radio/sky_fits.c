@@ -15,6 +15,7 @@ typedef struct {
     int error; /* CFITSIO's calls do nothing once it is set */
     int rank;
     LONGLONG axes[5], written;
+    bool live;
 } writer;
 
 static lks_status fits_status(const writer *w)
@@ -64,16 +65,45 @@ static void put_date(writer *w, double start)
     put_number(w, "MJDREF", 40587 + start / 86400, NULL);
 }
 
+/* The step from one image channel to the next, or 0 if they are not evenly spaced. */
+static double frequency_step(const sky_header *h, int64_t count)
+{
+    const double *f = h->frequencies, tolerance = 1e-3; /* Hz: far above rounding, and far below a channel */
+    double width = h->bandwidth != 0 ? h->bandwidth : 1, step = count > 1 ? f[1] - f[0] : width;
+    for (int64_t i = 2; i < count; i++)
+        if (fabs(f[i] - f[i - 1] - step) > tolerance)
+            return 0;
+    return fabs(step - h->bandwidth) <= tolerance ? width : step;
+}
+
+/* The standard's way to give an uneven axis: a table of one cell, in an extension. */
+static void put_frequency_table(writer *w, const sky_header *h)
+{
+    LONGLONG count = w->axes[2];
+    char form[FLEN_VALUE];
+    snprintf(form, sizeof form, "%lldD", count);
+    put_text(w, "PS3_0", "WCS-TAB", "the extension that lists the frequencies");
+    put_text(w, "PS3_1", "FREQ", "its column");
+    fits_create_tbl(w->fits, BINARY_TBL, 1, 1, (char *[]){"FREQ"}, (char *[]){form}, (char *[]){"Hz"},
+                    "WCS-TAB", &w->error);
+    fits_write_tdimll(w->fits, 1, 2, (LONGLONG[]){1, count}, &w->error);
+    fits_write_col(w->fits, TDOUBLE, 1, 1, 1, count, (void *)h->frequencies, &w->error);
+    fits_movabs_hdu(w->fits, 1, NULL, &w->error);
+}
+
 /* The middle of the image is the zenith: its right ascension is the local mean sidereal time. */
 static void put_header(writer *w, const sky_header *h)
 {
     bool pointed = h->start > 0 && h->site.known;
     double days = h->start / 86400 - 10957.5; /* since J2000 */
     double sidereal = fmod(280.46061837 + 360.98564736629 * days + h->site.longitude, 360);
-    double half = (double)w->axes[0] / 2;
+    double half = (double)w->axes[0] / 2, step = frequency_step(h, w->axes[2]);
     put_axis(w, 1, "RA---SIN", "deg", half + 1, pointed ? fmod(sidereal + 360, 360) : 0, -h->resolution);
     put_axis(w, 2, "DEC--SIN", "deg", half, h->site.known ? h->site.latitude : 0, h->resolution);
-    put_axis(w, 3, "FREQ", "Hz", 1, h->frequency, h->bandwidth != 0 ? h->bandwidth : 1);
+    if (step != 0)
+        put_axis(w, 3, "FREQ", "Hz", 1, h->frequencies[0], step);
+    else
+        put_axis(w, 3, "FREQ-TAB", "Hz", 1, 1, 1);
     put_axis(w, 4, "PRODUCT", "", 1, 1, 1);
     if (w->rank == 5)
         put_axis(w, 5, "TIME", "s", 1, 0, h->interval);
@@ -83,11 +113,15 @@ static void put_header(writer *w, const sky_header *h)
     if (h->start > 0)
         put_date(w, h->start);
     put_text(w, "ORIGIN", "Lockstep " LKS_VERSION, NULL);
-    fits_write_comment(w->fits, "PRODUCT 1 to 4 are XX, YY, Re XY* and Im XY*.", &w->error);
+    fits_write_comment(w->fits,
+                       h->y_alone ? "PRODUCT 1 is YY." : "PRODUCT 1 to 4 are XX, YY, Re XY* and Im XY*.",
+                       &w->error);
     fits_write_comment(w->fits,
                        pointed ? "The reference pixel is the zenith at DATE-OBS."
                                : "The reference pixel is the zenith, whose right ascension is not known.",
                        &w->error);
+    if (step == 0)
+        put_frequency_table(w, h);
 }
 
 /* The slowest axis grows as it is written. */
@@ -98,7 +132,10 @@ static lks_status write_fits(array_sink *sink, const array *steps)
     fits_resize_imgll(w->fits, FLOAT_IMG, w->rank, w->axes, &w->error);
     fits_write_img(w->fits, TFLOAT, w->written + 1, array_scalars(steps), steps->data, &w->error);
     w->written += array_scalars(steps);
-    return fits_status(w);
+    if (w->live)
+        fits_flush_file(w->fits, &w->error);
+    TRY(fits_status(w));
+    return w->live ? output_publish(&w->file) : success();
 }
 
 static lks_status close_fits(array_sink *sink, lks_status written)
@@ -119,7 +156,7 @@ lks_status sky_fits_open(const char *path, lks_shape shape, const sky_header *he
     if (!file.temporary)
         return output_close(&file, bad_input("%.400s: FITS must go to a regular file", path));
     writer *w = zeroed(1, sizeof *w);
-    *w = (writer){.file = file, .rank = shape.rank};
+    *w = (writer){.file = file, .rank = shape.rank, .live = header->live};
     for (int axis = 1; axis < shape.rank; axis++)
         w->axes[shape.rank - 1 - axis] = shape.extent[axis];
     *sink = (array_sink){write_fits, close_fits, w};

@@ -1,104 +1,49 @@
 #include "compare/files/radio/station.h"
 
-#include "common/output_file.h"
 #include "common/text.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
 
-enum { MOST_STANDS = 65535, LARGEST_FILE = 16 << 20 };
+enum { MOST_STANDS = 65535 }; /* a frame counts them in 16 bits */
 
-/* The whole of a regular file of modest size, or NULL. */
-static char *read_text(const char *path)
+static const char *const axis_keys[] = {"STD_LX", "STD_LY", "STD_LZ"};
+
+static lks_status count_stands(const ssmif *file, int *count)
 {
-    struct stat about;
-    bool modest = stat(path, &about) == 0 && S_ISREG(about.st_mode) && about.st_size <= LARGEST_FILE;
-    FILE *file = modest ? fopen(path, "rbe") : NULL;
-    if (!file)
-        return NULL;
-    char *text = zeroed(about.st_size + 1, 1);
-    text[fread(text, 1, about.st_size, file)] = 0;
-    fclose(file);
-    return text;
-}
-
-bool is_station_file(const char *path)
-{
-    char *text = read_text(path);
-    bool found = text && (strstr(text, "STD_LX[") || strstr(text, "N_STD"));
-    free(text);
-    return found;
-}
-
-typedef struct {
-    double declared, latitude, longitude; /* NaN until they are read */
-    long highest;
-    double positions[MOST_STANDS][3]; /* a stand that is not listed is at 0, as the format has it */
-} station;
-
-static lks_status read_number(const char *key, const char *text, double *value)
-{
-    char *end = NULL;
-    *value = text ? strtod(text, &end) : NAN;
-    return end && !*end && isfinite(*value)
-               ? success()
-               : bad_input("%.40s is '%.40s', which is not a finite number", key, text ? text : "");
-}
-
-static lks_status read_line(char *line, station *s)
-{
-    char *rest = NULL, *end = NULL;
-    line[strcspn(line, "#")] = 0;
-    const char *key = strtok_r(line, " \t\r", &rest), *text = key ? strtok_r(NULL, " \t\r", &rest) : NULL;
-    if (!key)
-        return success();
-    if (text_is(key, "N_STD") || text_is(key, "GEO_N") || text_is(key, "GEO_E"))
-        return read_number(key, text,
-                           key[0] == 'N'   ? &s->declared
-                           : key[4] == 'N' ? &s->latitude
-                                           : &s->longitude);
-    if (strncmp(key, "STD_L", 5) != 0 || key[5] < 'X' || key[5] > 'Z' || key[6] != '[')
-        return success();
-    long stand = strtol(key + 7, &end, 10);
-    if (!text_is(end, "]") || stand < 1 || stand > MOST_STANDS)
-        return bad_input("%.40s names no stand; they count from 1", key);
-    s->highest = GREATER(s->highest, stand);
-    return read_number(key, text, &s->positions[stand - 1][key[5] - 'X']);
-}
-
-static lks_status read_lines(const char *path, char *text, station *s, array *positions)
-{
-    text += strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0; /* a byte-order mark */
-    for (int number = 1; text; number++) {
-        lks_status status = read_line(strsep(&text, "\n"), s);
-        if (status.code)
-            return bad_input("%.250s, line %d: %.200s", path, number, status.message);
+    int highest = 0;
+    for (int axis = 0, length = 0; axis < 3; axis++) {
+        TRY(ssmif_length(file, axis_keys[axis], 0, &length));
+        highest = GREATER(highest, length);
     }
-    double stands = isnan(s->declared) ? (double)s->highest : s->declared;
-    if (!s->highest)
-        return bad_input("%.250s gives no stand's position", path);
-    if (stands < (double)s->highest || stands > MOST_STANDS || stands != floor(stands))
-        return bad_input("%.250s: N_STD is %g, but its stands go up to %ld", path, stands, s->highest);
-    TRY(array_create(positions, LKS_F64, LKS_SHAPE((int64_t)stands, 3)));
-    memcpy(positions->data, s->positions, array_bytes(positions));
+    double declared = 0;
+    TRY(ssmif_list(file, "N_STD", 0, highest, 1, &declared));
+    if (!highest)
+        return bad_input("it gives no stand's position");
+    if (declared < highest || declared > MOST_STANDS || declared != floor(declared))
+        return bad_input("N_STD is %g, but its stands go up to %d", declared, highest);
+    *count = (int)declared;
     return success();
 }
 
-lks_status station_read(const char *path, array *positions, station_site *site)
+/* `values` has room for a number for each stand. */
+static lks_status read_positions(const ssmif *file, station *s, double *values)
 {
-    *positions = (array){0};
-    char *text = read_text(path);
-    if (!text)
-        return file_failure("read", path);
-    station *s = zeroed(1, sizeof *s);
-    s->declared = s->latitude = s->longitude = NAN;
-    lks_status status = read_lines(path, text, s, positions);
-    *site = (station_site){fabs(s->latitude) <= 90 && !isnan(s->longitude), s->latitude, s->longitude};
-    free(s);
-    free(text);
-    return status;
+    int unplaced = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        TRY(ssmif_list(file, axis_keys[axis], 0, NAN, s->count, values));
+        for (int i = 0; i < s->count; i++) {
+            stand *at = &s->stands[i];
+            bool absent = isnan(values[i]);
+            at->position[axis] = absent ? 0 : values[i];
+            if (axis == 1)
+                unplaced += at->unplaced = at->incomplete && absent;
+            at->incomplete = at->incomplete || (absent && axis < 2);
+        }
+    }
+    for (int i = 0; i < s->count; i++)
+        s->stands[i].unplaced = s->stands[i].unplaced && unplaced > 1;
+    return success();
 }
 
 static int ascending(const void *a, const void *b)
@@ -106,25 +51,49 @@ static int ascending(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double median(double *values, int64_t count)
+/* Of the stands that are placed, given a value for every stand. */
+static double median(const station *s, double *values)
 {
+    int count = 0;
+    for (int i = 0; i < s->count; i++)
+        if (!s->stands[i].unplaced)
+            values[count++] = values[i];
     qsort(values, count, sizeof *values, ascending);
     return values[count / 2];
 }
 
-void find_outriggers(const double *positions, int64_t stands, bool *outrigger)
+static double distance(const stand *at, const double centre[2])
 {
-    double *values = zeroed(stands, sizeof *values), centre[2];
+    return hypot(at->position[0] - centre[0], at->position[1] - centre[1]);
+}
+
+static void find_outriggers(station *s, double *values)
+{
+    double centre[2];
     for (int axis = 0; axis < 2; axis++) {
-        for (int64_t i = 0; i < stands; i++)
-            values[i] = positions[3 * i + axis];
-        centre[axis] = median(values, stands);
+        for (int i = 0; i < s->count; i++)
+            values[i] = s->stands[i].position[axis];
+        centre[axis] = median(s, values);
     }
-    for (int64_t i = 0; i < stands; i++)
-        values[i] = hypot(positions[3 * i] - centre[0], positions[3 * i + 1] - centre[1]);
-    double limit = 4 * median(values, stands);
-    for (int64_t i = 0; i < stands; i++)
-        outrigger[i] =
-            limit > 0 && hypot(positions[3 * i] - centre[0], positions[3 * i + 1] - centre[1]) > limit;
+    for (int i = 0; i < s->count; i++)
+        values[i] = distance(&s->stands[i], centre);
+    double limit = 4 * median(s, values);
+    for (stand *at = s->stands; at < s->stands + s->count; at++)
+        at->outrigger = limit > 0 && !at->unplaced && distance(at, centre) > limit;
+}
+
+lks_status station_read(const ssmif *file, station *s)
+{
+    *s = (station){0};
+    TRY(ssmif_list(file, "GEO_N", 0, NAN, 1, &s->site.latitude));
+    TRY(ssmif_list(file, "GEO_E", 0, NAN, 1, &s->site.longitude));
+    s->site.known = fabs(s->site.latitude) <= 90 && !isnan(s->site.longitude);
+    TRY(count_stands(file, &s->count));
+    s->stands = zeroed(s->count, sizeof *s->stands);
+    double *values = zeroed(s->count, sizeof *values);
+    lks_status status = read_positions(file, s, values);
+    if (!status.code)
+        find_outriggers(s, values);
     free(values);
+    return status;
 }

@@ -1,19 +1,27 @@
-/* An LWA station's SSMIF file. */
+/* Where an LWA station and its stands are. */
 #ifndef COMPARE_FILES_RADIO_STATION_H
 #define COMPARE_FILES_RADIO_STATION_H
 
-#include "common/array.h"
+#include "compare/files/radio/ssmif.h"
 
 typedef struct {
     bool known;
     double latitude, longitude; /* degrees north and east */
 } station_site;
 
-/* Is it a regular file with SSMIF keywords? */
-bool is_station_file(const char *path);
-/* `positions` becomes f64 [stands][3]; the caller frees it, on failure too. */
-lks_status station_read(const char *path, array *positions, station_site *site);
-/* Marks the stands that are over four times as far from the station's centre as the median one. */
-void find_outriggers(const double *positions, int64_t stands, bool *outrigger);
+typedef struct {
+    double position[3]; /* metres east, north and up; what the file leaves out is 0, as the format has it */
+    bool incomplete;    /* the file leaves out east or north */
+    bool unplaced;      /* it leaves out both, of this stand and others, which can't all be at 0 */
+    bool outrigger;     /* over four times as far from the station's centre as the median stand */
+} stand;
+
+typedef struct {
+    station_site site;
+    int count;
+    stand *stands; /* the caller frees them, on failure too */
+} station;
+
+lks_status station_read(const ssmif *file, station *s);
 
 #endif

@@ -2,11 +2,11 @@
 
 #include "common/text.h"
 
+#include <assert.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { MOST_FRAMES = 1 << 18, WINDOW_BYTES = 256 << 20, LONGEST_WINDOW = 4096 };
-/* A sample of a 25 kHz channel, and of one from an 8192-point transform. */
-enum { USUAL_TICKS = 7840, BINARY_TICKS = 8192 };
+enum { WINDOW_BYTES = 256 << 20, LONGEST_WINDOW = 4096 };
 
 /* Boyer and Moore's majority vote; then the other frames are dropped. */
 static int keep_usual_format(frame *frames, int count)
@@ -33,9 +33,8 @@ static void find_channels(const frame *frames, int count, capture_layout *layout
     }
     for (int channel = 0; channel < LWA_CHANNELS; channel++) {
         bool present = seen[channel] > (most >= 4);
-        layout->first_channel = present && !layout->blocks ? channel : layout->first_channel;
-        layout->channels =
-            present ? channel + layout->format.channels - layout->first_channel : layout->channels;
+        if (present)
+            layout->first_channel_of[layout->blocks] = (int16_t)channel;
         layout->block_of[channel] = (int16_t)(present ? layout->blocks++ : -1);
     }
 }
@@ -46,40 +45,33 @@ static int by_time(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* The start is the earliest time within a window of the median of the first few. */
+/* The start is the earliest time within a window of the median of the first few. Time tags step as the format
+ * says, unless they plainly step as the other back end's do. */
 static void find_times(frame *frames, int count, capture_layout *layout)
 {
     int few = LESSER(count, 5), votes = 0;
+    int own = layout->format.sample_ticks, other = own == ADP_TICKS ? NDP_TICKS : ADP_TICKS;
     qsort(frames, few, sizeof *frames, by_time);
     int64_t anchor = frames[(few - 1) / 2].ticks;
     layout->first_ticks = anchor;
     for (int i = 0; i < count; i++) {
         int64_t offset = frames[i].ticks - anchor;
-        votes += (offset % BINARY_TICKS == 0) - (offset % USUAL_TICKS == 0);
-        if (offset > -layout->window * USUAL_TICKS)
+        votes += (offset % other == 0) - (offset % own == 0);
+        if (offset > -layout->window * own)
             layout->first_ticks = LESSER(layout->first_ticks, frames[i].ticks);
     }
-    layout->sample_ticks = votes > count / 4 ? BINARY_TICKS : USUAL_TICKS;
+    layout->sample_ticks = votes > count / 4 ? other : own;
 }
 
-lks_status survey_capture(frame_scanner *scanner, capture_layout *layout)
+void survey_frames(const frame *frames, int count, capture_layout *layout)
 {
-    frame *frames = zeroed(MOST_FRAMES, sizeof *frames);
-    int count = 0;
-    while (count < MOST_FRAMES && scanner_next(scanner, &frames[count]))
-        count++;
-    if (count) {
-        count = keep_usual_format(frames, count);
-        *layout = (capture_layout){.format = frames[0].format};
-        find_channels(frames, count, layout);
-        layout->sample_bytes = (int64_t)layout->channels * layout->format.stands * 2;
-        layout->window = LESSER(LONGEST_WINDOW, 1 + WINDOW_BYTES / GREATER(layout->sample_bytes, 1));
-        find_times(frames, count, layout);
-        scanner_restart(scanner, layout->format);
-    }
-    free(frames);
-    return count ? success()
-                 : bad_input("it has no valid frame: %s",
-                             scanner->cut_short ? "it ends within its first"
-                                                : "it is not a TBF or TBX capture, nor a .npy file");
+    assert(count > 0);
+    frame *usual = memcpy(zeroed(count, sizeof *usual), frames, count * sizeof *usual);
+    count = keep_usual_format(usual, count);
+    *layout = (capture_layout){.format = usual[0].format};
+    find_channels(usual, count, layout);
+    layout->sample_bytes = (int64_t)payload_bytes(layout->format) * layout->format.boards * layout->blocks;
+    layout->window = LESSER(LONGEST_WINDOW, 1 + WINDOW_BYTES / GREATER(layout->sample_bytes, 1));
+    find_times(usual, count, layout);
+    free(usual);
 }

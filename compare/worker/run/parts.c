@@ -44,6 +44,17 @@ static bool can_be_read_in_parts(const pipeline *f)
     return true;
 }
 
+/* With live input, a part is as short as it can be if each one adds to a file. */
+static bool is_wanted_at_once(const pipeline *f)
+{
+    bool live = false, grows = false;
+    for (int file = 0; file < f->binding->given.count; file++)
+        live = live || f->binding->sources[file].live;
+    EACH_BUFFER (i, &f->whole)
+        grows = grows || (f->grows[i] && is_written(&f->whole.buffers[i]));
+    return live && grows;
+}
+
 lks_status divide_problem(pipeline *f)
 {
     const lks_problem *whole = &f->whole;
@@ -59,7 +70,8 @@ lks_status divide_problem(pipeline *f)
     double step_bytes = possible ? find_growth(f, &one, &two) : 0;
     if (step && step_bytes > 0 && can_be_read_in_parts(f)) {
         double bytes =
-            f->open_ended
+            is_wanted_at_once(f) ? step_bytes
+            : f->open_ended
                 ? least_part_bytes
                 : fmin(fmax(step_bytes * (double)size / (double)step / wanted_parts, least_part_bytes),
                        most_part_bytes);
