@@ -87,7 +87,10 @@ lks_status array_create(array *a, lks_type type, lks_shape shape)
 
 void array_free(array *a)
 {
-    free(a->data);
+    if (a->mapped)
+        munmap(a->data, array_bytes(a));
+    else
+        free(a->data);
     if (a->file)
         fclose(a->file);
     *a = (array){0};

@@ -13,7 +13,8 @@ enum { ARRAY_CHUNK = 2048 };
 typedef struct {
     lks_type type;
     lks_shape shape;
-    void *data; /* NULL for an array that stays in its file */
+    void *data;  /* NULL for an array that stays in its file */
+    bool mapped; /* `data` is a read-only mapping */
     FILE *file;
     int64_t offset;
     bool swapped; /* the file has the other byte order */

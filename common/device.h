@@ -37,6 +37,8 @@ typedef struct {
     bool per_thread_stream; /* with a gate on every stream: the per-thread default stream had work */
 } device_reading;
 
+typedef enum { FAULT_NONE, FAULT_BAD_ADDRESS, FAULT_MISALIGNED, FAULT_NO_MEMORY, FAULT_OTHER } device_fault;
+
 typedef struct device {
     bool queued; /* calls return before their work is done */
     lks_status (*open)(void);
@@ -78,6 +80,8 @@ const device *host_device(void);
 /* In a build without CUDA, or with no GPU, `open` and `describe_gpu` say so. */
 const device *cuda_device(void);
 lks_status describe_gpu(gpu_facts *facts);
+device_fault cuda_last_fault(void);
+device_fault cuda_fault_named(const char *error);
 
 static inline device_copy flat_copy(void *to, const void *from, size_t bytes)
 {

@@ -10,6 +10,12 @@ extern "C" {
 
 enum { MAX_PROBED_GPUS = 64 };
 
+/* 1, 2, 4 and so on, ending on `most`; the next after that is above it. */
+static inline int next_count(int count, int most)
+{
+    return count < most && 2 * count > most ? most : 2 * count;
+}
+
 /* A product's rate is 0 where the GPU can't do it. */
 typedef struct {
     double read, write, copy; /* a copy counts the bytes read and those written */

@@ -2,6 +2,7 @@
 
 #include "common/text.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -17,6 +18,13 @@ int64_t clock_nanoseconds(void)
 double clock_seconds(void)
 {
     return (double)clock_nanoseconds() * 1e-9;
+}
+
+int usable_cores(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
+                                                               : (int)sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 char *system_file_field(const char *path, const char *key)

@@ -7,6 +7,9 @@
 
 int64_t clock_nanoseconds(void);
 double clock_seconds(void);
+/* The cores that this process may run on. */
+int usable_cores(void);
+
 /* What this process could still take: the least of the machine's free memory and the room under any limit on
  * its container or batch job. */
 size_t host_memory_free(void);

@@ -67,7 +67,7 @@ LKS_API void lks_set_error_model(lks_case *c, lks_error_model_fn *model);
 
 typedef enum lks_backend { LKS_HOST = 0, LKS_CUDA = 1 } lks_backend;
 
-LKS_API lks_variant *lks_add_variant(lks_case *c, const char *name, lks_backend backend, lks_run_fn *run);
+LKS_API lks_variant *lks_add_variant(lks_case *c, const char *name, lks_backend where, lks_run_fn *run);
 /* The reference, as a variant. The multiples that it requires hold for the whole case. */
 LKS_API lks_variant *lks_reference(lks_case *c);
 

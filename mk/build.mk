@@ -32,7 +32,7 @@ $(BUILD)/lockstep: $(call objects_of,$(PROGRAM) $(SHARED))
 	$(call say,link,$@); $(LINK) $(JSON_LIBS)
 
 # Plug-ins find lockstep.h's functions, and the algorithms, in the worker itself.
-$(BUILD)/lockstep-worker: $(call objects_of,$(WORKER) $(SHARED) compare/program/charts/gnuplot.c)
+$(BUILD)/lockstep-worker: $(call objects_of,$(WORKER) $(SHARED))
 	$(call say,link,$@); $(LINK) -Wl,--export-dynamic-symbol='lks_*' $(WORKER_LIBS)
 
 $(BUILD)/lockstep-tests: $(call objects_of,$(filter-out $(MAINS),$(SUITE) $(PROGRAM) $(WORKER) $(SHARED) $(API)))

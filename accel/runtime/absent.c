@@ -16,6 +16,17 @@ lks_status describe_gpu(gpu_facts *facts)
     return cuda_is_absent();
 }
 
+device_fault cuda_last_fault(void)
+{
+    return FAULT_NONE;
+}
+
+device_fault cuda_fault_named(const char *error)
+{
+    (void)error;
+    return FAULT_OTHER;
+}
+
 static lks_status select_device(int ordinal)
 {
     (void)ordinal;

@@ -3,6 +3,7 @@
 #include "accel/runtime/fenced.cuh"
 
 #include <chrono>
+#include <cstring>
 #include <cublas_v2.h>
 
 namespace
@@ -18,7 +19,7 @@ volatile Gate *gate; /* in host memory that the device can see */
 device_stopwatch running;
 void *scrub;
 size_t scrub_bytes;
-cudaError_t first_error;
+cudaError_t first_error, reported_error;
 
 __device__ long long nanoseconds()
 {
@@ -52,7 +53,7 @@ void hold(cudaStream_t stream, volatile Gate *until, double seconds)
 lks_status wait()
 {
     note(cudaDeviceSynchronize());
-    cudaError_t error = first_error;
+    cudaError_t error = reported_error = first_error;
     first_error = cudaSuccess;
     return cuda_status(error, "waiting for the GPU");
 }
@@ -187,6 +188,21 @@ const device *cuda_device(void)
                                 unpin, memory_free, memory_used, copy,       fill,         evict,
                                 delay, fork,        join,        wait,       start_clock,  stop_clock};
     return &cuda;
+}
+
+device_fault cuda_last_fault(void)
+{
+    return reported_error == cudaSuccess ? FAULT_NONE : cuda_fault_named(cudaGetErrorString(reported_error));
+}
+
+/* A plug-in has a runtime of its own, and its entry point gives an error by cudaGetErrorString. */
+device_fault cuda_fault_named(const char *error)
+{
+    auto is = [error](cudaError_t code) { return strcmp(error, cudaGetErrorString(code)) == 0; };
+    return is(cudaErrorIllegalAddress)      ? FAULT_BAD_ADDRESS
+           : is(cudaErrorMisalignedAddress) ? FAULT_MISALIGNED
+           : is(cudaErrorMemoryAllocation)  ? FAULT_NO_MEMORY
+                                            : FAULT_OTHER;
 }
 
 lks_status describe_gpu(gpu_facts *facts)

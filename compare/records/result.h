@@ -35,6 +35,12 @@ typedef enum {
 const char *verdict_word(int value);
 const char *basis_word(int value);
 
+/* As in "the measured allowance". */
+static inline const char *basis_adjective(basis b)
+{
+    return b == BASIS_USER ? "user's" : basis_word(b);
+}
+
 static inline bool verdict_is_wrong(verdict v)
 {
     return v == VERDICT_FAIL || v == VERDICT_CRASH || v == VERDICT_TIMEOUT;

@@ -191,6 +191,22 @@ void record_from_json(const schema *s, const json_t *object, void *record)
     }
 }
 
+void record_print(FILE *out, const schema *s, const void *record)
+{
+    json_t *object = record_to_json(s, record);
+    json_dumpf(object, out, JSON_INDENT(1));
+    json_decref(object);
+}
+
+bool record_load(const char *path, const schema *s, void *record)
+{
+    json_t *object = json_load_file(path, 0, NULL);
+    bool sound = json_is_object(object);
+    record_from_json(s, object, record);
+    json_decref(object);
+    return sound;
+}
+
 /* ---- Copying and freeing ---- */
 
 static void copy_item(const field *f, const void *from, void *to)

@@ -1,5 +1,7 @@
 #include "compare/records/writer.h"
 
+#include "compare/records/json.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/random.h>
@@ -26,7 +28,7 @@ static int digits_for(const json_t *fields)
     return digits;
 }
 
-lks_status results_write(results_writer *w, const char *type, json_t *fields)
+lks_status results_write_open(results_writer *w, const char *type, json_t *fields)
 {
     if (!w->file.stream)
         return success();
@@ -36,6 +38,14 @@ lks_status results_write(results_writer *w, const char *type, json_t *fields)
     json_decref(record);
     fputc('\n', w->file.stream);
     return ++w->written > 1 ? output_publish(&w->file) : success();
+}
+
+lks_status results_write(results_writer *w, const char *type, const schema *s, const void *record)
+{
+    json_t *fields = record_to_json(s, record);
+    lks_status status = results_write_open(w, type, fields);
+    json_decref(fields);
+    return status;
 }
 
 lks_status results_close(results_writer *w)

@@ -3,7 +3,7 @@
 #define COMPARE_RECORDS_WRITER_H
 
 #include "common/output_file.h"
-#include "compare/records/json.h"
+#include "compare/records/schema.h"
 
 enum { RESULTS_FORMAT = 1 };
 
@@ -16,8 +16,10 @@ typedef struct {
 
 /* An earlier file of that name stays whole until there is a record to follow the run's own. */
 lks_status results_open(results_writer *w, const char *path);
-/* Adds `type` and `run_id`, and flushes. The caller keeps the fields. */
-lks_status results_write(results_writer *w, const char *type, json_t *fields);
+/* Adds `type` and `run_id`, and flushes. */
+lks_status results_write(results_writer *w, const char *type, const schema *s, const void *record);
+/* The same, for a trace or a probe. The caller keeps the fields. */
+lks_status results_write_open(results_writer *w, const char *type, json_t *fields);
 lks_status results_close(results_writer *w);
 
 #endif

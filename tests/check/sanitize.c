@@ -1,43 +1,63 @@
 /* --sanitize, with a script in place of compute-sanitizer and a host variant that is listed as a CUDA one. */
-#include "compare/program/check/check_run.h"
+#include "common/exit_status.h"
+#include "compare/program/check/shrink.h"
+#include "compare/program/check/summary.h"
+#include "compare/program/check/take_problems.h"
 #include "tests/support/support.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
 
+static const result *no_earlier(void *run, const char *name)
+{
+    (void)run, (void)name;
+    return NULL;
+}
+
+static void ignore_progress(void *run, const job *j, const planned_problem *problem, const char *name)
+{
+    (void)run, (void)j, (void)problem, (void)name;
+}
+
+static lks_status keep_result(void *run, job *j, result *r, bool fresh)
+{
+    (void)run, (void)fresh;
+    LIST_ADD(j->results, *r);
+    *r = (result){0};
+    return success();
+}
+
 /* `script` finds the tool's name in $tool, and the worker's command in "$@". */
 static const char *check_under(const char *script, int expected_status)
 {
-    static const command check = {.name = "check", .options = {campaign_options}};
+
     const char *whole = until_the_end(text_of("#!/bin/sh\ntool=$2\nshift $(($# - 2))\n%s\n", script));
     cr_assert_eq(chmod(write_scratch("compute-sanitizer", whole), 0700), 0);
     setenv("PATH", until_the_end(text_of("%s:%s", scratch_path(""), getenv("PATH"))), 1);
 
-    char *words[] = {"gemm/reference", "--sanitize", NULL};
-    arguments a;
-    ASSERT_OK(parse_arguments(&check, words, &a));
-    check_run c = {.job_count = 1};
-    ASSERT_OK(session_open(&c.session, &a, 60, false));
-    json_t *variant = json_deep_copy(c.session.targets->variant);
-    put(variant, "backend", json_string("cuda"));
-    json_object_del(c.session.machine, "no_gpu");
-    target listed = {c.session.targets->of, variant, true};
-    job j = {.target = &listed, .name = "gemm/reference", .tuning = json_object(), .results = json_array()};
-    j.problems =
-        json_pack("[{s{si si si} si sb}]", "params", "m", 3, "n", 3, "k", 3, "elements", 27, "chosen", true);
-    c.jobs = &j;
-    ASSERT_OK(run_job(&c, &j));
-    ASSERT_OK(diagnose_job(&c, &j));
-    const char *reason = until_the_end(text_of("%s", get_text(json_array_get(j.results, 0), "reason")));
-    cr_assert_eq(conclude_campaign(&c), expected_status, "%s", reason);
+    check_settings settings = {
+        .session = {.words = (char *[]){"gemm/reference"}, .word_count = 1, .timeout = 60}, .sanitize = true};
+    session s;
+    ASSERT_OK(session_open(&s, &settings.session));
+    variant_info variant = *s.targets.at->variant;
+    variant.sanitizer = "compute-sanitizer";
+    target listed = {s.targets.at->of, &variant, true};
+    job j = {.session = &s,
+             .settings = &settings,
+             .workers = &s.workers,
+             .target = &listed,
+             .name = target_name(&listed)};
+    planned_problem problem = {.elements = 27, .chosen = true};
+    for (const char *size = "mnk"; *size; size++)
+        values_set_integer(&problem.params, (char[]){*size, 0}, 3);
+    LIST_ADD(j.problems, problem);
 
-    json_decref(j.tuning);
-    json_decref(j.problems);
-    json_decref(j.results);
-    json_decref(j.diagnosis);
-    json_decref(variant);
-    session_close(&c.session, success());
-    arguments_free(&a);
+    ASSERT_OK(take_problems(&j, &(job_listener){NULL, no_earlier, ignore_progress, keep_result}));
+    ASSERT_OK(diagnose_job(&j));
+    const char *reason = until_the_end(text_copy(or_empty(j.results.at->reason)));
+    cr_assert_eq(conclude_jobs(&j, &j + 1), expected_status, "%s", reason);
+    job_free(&j);
+    session_close(&s, success());
     return reason;
 }
 

@@ -24,8 +24,8 @@ Test(probe, later_sweeps_are_set_under_its_roofline)
     setenv("CUDA_VISIBLE_DEVICES", "", 1);
     assert_lacks(shell_exits(0, ALONE SWEEP), "roof");
     assert_has(shell_exits(0, ALONE "lockstep probe -o $SCRATCH/p.jsonl"), "The GPU is skipped");
-    const json_t *probe = first_record("p.jsonl", "probe"), *ceilings = json_object_get(probe, "ceilings");
-    const json_t *host = json_object_get(ceilings, "host"), *flops = json_object_get(host, "flops");
+    const json_t *probe = first_record("p.jsonl", "probe"), *limits = json_object_get(probe, "ceilings");
+    const json_t *host = json_object_get(limits, "host"), *flops = json_object_get(host, "flops");
     cr_assert_eq(json_array_size(json_object_get(probe, "host")), 2);
     assert_between(host, "bandwidth", 1e8,
                    1e12); /* a loop that was optimised away would be far above these */
@@ -34,7 +34,7 @@ Test(probe, later_sweeps_are_set_under_its_roofline)
 
     assert_has(shell_exits(0, ALONE SWEEP), "% of the memory roof");
     cr_assert(field_is(json_object_get(first_record("s.jsonl", "run"), "ceilings"), "date",
-                       get_text(ceilings, "date")));
+                       get_text(limits, "date")));
     double share = 8 * 2048 / get_number(swept("sound"), "seconds") / get_number(host, "bandwidth");
     assert_between(json_object_get(swept("sound"), "roofline"), "share", 0.999 * share, 1.001 * share);
     cr_assert(field_is(swept("sound"), "cache", "cold"));
@@ -71,7 +71,7 @@ static const char *printed(double together)
     char *text = NULL;
     size_t length = 0;
     FILE *out = open_memstream(&text, &length);
-    print_probe(out, NULL, probe);
+    print_probe(out, &(machine){0}, probe);
     fclose(out);
     json_decref(probe);
     return until_the_end(text);
@@ -91,12 +91,12 @@ Test(gpu_probe, its_figures_agree_with_the_hardware_and_flag_a_cached_loop)
     shell_exits(0, ALONE "lockstep probe -o $SCRATCH/p.jsonl");
     const json_t *gpu = json_object_get(first_record("p.jsonl", "run"), "gpu"),
                  *probe = first_record("p.jsonl", "probe");
-    const json_t *roof = json_object_get(json_object_get(probe, "ceilings"), "cuda"),
+    const json_t *place = json_object_get(json_object_get(probe, "ceilings"), "cuda"),
                  *cuda = json_object_get(probe, "cuda");
     double bus = get_number(gpu, "memory_clock_mhz") * 2e6 * get_number(gpu, "bus_bits") / 8;
     double lane = get_number(gpu, "clock_mhz") * 2e6 * get_number(gpu, "sms");
-    assert_between(roof, "bandwidth", 0.3 * bus, 1.02 * bus);
-    assert_between(json_object_get(roof, "flops"), "f32", 20 * lane, 1.3 * 128 * lane);
+    assert_between(place, "bandwidth", 0.3 * bus, 1.02 * bus);
+    assert_between(json_object_get(place, "flops"), "f32", 20 * lane, 1.3 * 128 * lane);
     cr_assert_eq(json_array_size(json_object_get(cuda, "transfers")), 9);
     cr_assert_eq(json_array_size(json_object_get(cuda, "links")), get_integer(gpu, "count"));
     assert_between(json_array_get(json_object_get(cuda, "visible"), 0), "stream_seconds", 1e-7, 1e-3);

@@ -27,7 +27,7 @@ static void *stage_elsewhere(void *unused)
 Test(trace_recorder, each_thread_has_a_stage_of_its_own)
 {
     recorder_span("stage", "too early", 0, json_object());
-    ASSERT_OK(recorder_start(false));
+    ASSERT_OK(recorder_start(backend_find(LKS_HOST)));
     lks_stage(NULL, "first");
     pthread_t thread;
     cr_assert(pthread_create(&thread, NULL, stage_elsewhere, NULL) == 0 && pthread_join(thread, NULL) == 0);

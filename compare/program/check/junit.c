@@ -1,7 +1,6 @@
-/* The verdicts as JUnit XML: a test case for each variant and tuning. */
-#include "compare/program/check/check_run.h"
+#include "compare/program/check/junit.h"
 
-#include "compare/records/json_finding.h"
+#include "compare/program/check/summary.h"
 
 #include <stdlib.h>
 
@@ -22,31 +21,30 @@ static void write_attribute(FILE *out, const char *name, const char *text)
     fputc('"', out);
 }
 
-static void write_failure(FILE *out, const json_t *diagnosis)
+static void write_failure(FILE *out, const diagnosis *d)
 {
-    const json_t *finding = json_object_get(diagnosis, "finding");
-    json_t *reason = json_finding_reason(finding);
+    char *reason = finding_reason(&d->finding);
     char *details = NULL;
     size_t length = 0;
     FILE *memory = must_have(open_memstream(&details, &length));
-    print_diagnosis(memory, diagnosis);
+    print_diagnosis(memory, d);
     fclose(memory);
     fputs("<failure", out);
-    write_attribute(out, "type", get_text(diagnosis, "verdict"));
-    write_attribute(out, "message", json_string_value(reason));
+    write_attribute(out, "type", verdict_word(d->verdict));
+    write_attribute(out, "message", reason);
     fputc('>', out);
     write_text(out, details);
     fputs("</failure>", out);
     free(details);
-    json_decref(reason);
+    free(reason);
 }
 
-lks_status write_junit(const check_run *c, const char *path)
+lks_status write_junit(const job *first, const job *end, const char *path)
 {
     int failures = 0, skipped = 0;
-    for (const job *j = c->jobs; j < c->jobs + c->job_count; j++) {
+    for (const job *j = first; j < end; j++) {
         failures += j->diagnosis != NULL;
-        skipped += !j->diagnosis && !count_verdicts(j, "pass");
+        skipped += !j->diagnosis && !count_verdicts(j, VERDICT_PASS);
     }
     output_file file;
     TRY(output_open(&file, path));
@@ -54,17 +52,17 @@ lks_status write_junit(const check_run *c, const char *path)
     fprintf(out,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"lockstep\" "
             "tests=\"%d\" failures=\"%d\" errors=\"0\" skipped=\"%d\">\n",
-            c->job_count, failures, skipped);
-    for (const job *j = c->jobs; j < c->jobs + c->job_count; j++) {
+            (int)(end - first), failures, skipped);
+    for (const job *j = first; j < end; j++) {
         fputs("<testcase", out);
-        write_attribute(out, "classname", get_text(j->target->of, "name"));
+        write_attribute(out, "classname", j->target->of->name);
         write_attribute(out, "name", j->name);
         fprintf(out, " time=\"%.3f\">", j->seconds);
         if (j->diagnosis) {
             write_failure(out, j->diagnosis);
-        } else if (!count_verdicts(j, "pass")) {
+        } else if (!count_verdicts(j, VERDICT_PASS)) {
             fputs("<skipped", out);
-            write_attribute(out, "message", skip_reason(j));
+            write_attribute(out, "message", commonest_skip(j) ? or_empty(commonest_skip(j)->reason) : "");
             fputs("/>", out);
         }
         fputs("</testcase>\n", out);

@@ -1,5 +1,4 @@
-/* Sharing the problems among the ranks of an MPI or Slurm job. Ranks never speak to each other. */
-#include "compare/program/check/check_run.h"
+#include "compare/program/check/shard.h"
 
 #include "common/random.h"
 
@@ -43,14 +42,12 @@ static char *numbered(const char *path, int index)
     return text_of("%.*s.%d%s", (int)(dot - path), path, index, dot);
 }
 
-lks_status read_shard(const arguments *a, shard *s)
+lks_status read_shard(const check_settings *settings, shard *s)
 {
-    const char *text = option_text(a, "--shard"), *path = option_text(a, "-o");
+    const char *text = settings->shard, *path = settings->session.results_path;
     const launcher *l = find_launcher();
-    if (!text) {
-        s->path = path ? text_of("%s", path) : NULL;
+    if (!text)
         return success();
-    }
     if (text_is(text, "auto") && !l)
         return bad_input(
             "--shard auto found no rank: run it under mpirun, srun or a Slurm job array, or give I/N");
@@ -66,55 +63,40 @@ lks_status read_shard(const arguments *a, shard *s)
         return bad_input("--shard %.50s: it must be auto, or I/N with I from 0 to N-1", text);
     if (!path)
         return bad_input("--shard needs -o, since the verdict comes from merging the shards' files");
-    *s = (shard){(int)index, (int)count, numbered(path, (int)index), NULL};
+    *s = (shard){{index, count, NULL}, numbered(path, (int)index)};
     return success();
 }
 
-char *work_signature(const arguments *a)
+static lks_status choose_gpu(session *s, int place)
 {
-    static const char *const deciding[] = {"--rtol", "--atol", "--thorough", "--warm", "--sanitize"};
-    char *text = text_of("%.*s", (int)strcspn(strchr(a->line, ' ') + 1, " "), strchr(a->line, ' ') + 1);
-    for (int i = 0; i < a->count; i++)
-        text_add_word(&text, a->words[i]);
-    for (size_t i = 0; i < COUNT_OF(deciding); i++)
-        if (option_text(a, deciding[i]))
-            text_add(&text, " %s%s%s", deciding[i], *option_text(a, deciding[i]) ? " " : "",
-                     option_text(a, deciding[i]));
-    return text_make_plain(text);
-}
-
-static void choose_gpu(session *s, int place)
-{
-    int count = (int)get_integer(json_object_get(s->machine, "gpu"), "count");
+    int count = s->machine.gpu ? (int)s->machine.gpu->count : 0;
     if (count < 2)
-        return;
+        return success();
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
     for (int skipped = 0; visible && strchr(visible, ',') && skipped < place % count; skipped++)
         visible = strchr(visible, ',') + 1;
     char *own = visible ? text_of("%.*s", (int)strcspn(visible, ","), visible) : text_of("%d", place % count);
     setenv("CUDA_VISIBLE_DEVICES", own, 1);
     free(own);
-    json_t *machine = NULL;
-    session_retire_worker(s);
-    if (!session_query(s, session_request(s, "machine", NULL), 120, &machine).code)
-        json_object_update_new(s->machine, machine);
+    return session_describe_machine(s);
 }
 
-void settle_shard(check_run *c)
+lks_status settle_shard(session *s, const char *work, shard *own)
 {
-    session *s = &c->session;
-    char *signature = work_signature(s->arguments);
-    c->shard.record = json_pack("{ss}", "work", signature);
-    if (c->shard.count) {
-        /* From the command alone, so that a shard that is run again in another job still fits the others. */
-        if (!option_text(s->arguments, "--seed"))
-            s->seed = (int64_t)(random_mix_text(0, signature) % 1000000000);
-        json_t *group = json_text(
-            "%016llx", (unsigned long long)random_mix_text(random_bits(s->seed, c->shard.count), signature));
-        put(c->shard.record, "shard",
-            json_pack("{si si so}", "index", c->shard.index, "count", c->shard.count, "group", group));
-        const launcher *l = find_launcher();
-        choose_gpu(s, variable(l ? l->local_rank : NULL, c->shard.index));
-    }
-    free(signature);
+    if (!own->info.count)
+        return success();
+    /* From the command alone, so that a shard that is run again in another job still fits the others. */
+    if (!s->settings.seed_given)
+        s->settings.seed = (int64_t)(random_mix_text(0, work) % 1000000000);
+    s->settings.results_path = own->path;
+    own->info.group = text_of(
+        "%016llx", (unsigned long long)random_mix_text(random_bits(s->settings.seed, own->info.count), work));
+    const launcher *l = find_launcher();
+    return choose_gpu(s, variable(l ? l->local_rank : NULL, (int)own->info.index));
+}
+
+void shard_free(shard *s)
+{
+    free(s->info.group);
+    free(s->path);
 }

@@ -1,18 +1,19 @@
-#include "compare/program/check/check_run.h"
+#include "compare/program/cli/settings.h"
 
 static const option options[] = {
     {"--thorough", NULL, "more sizes, some beyond the case's range and one above 2^31 elements"},
+    {"--jobs", "N", "check that many cases side by side; by default, one for each core"},
     {NULL, NULL, NULL}};
 
 static int run(const arguments *a)
 {
-    return run_campaign(a, false);
+    return check_as_typed(a, false);
 }
 
 static const command check = {2,
                               "check",
                               "[TARGET...] [NAME=VALUE...]",
                               "is it right?",
-                              {session_options, options, tolerance_options, campaign_options},
+                              {session_options, options, tolerance_options, checking_options},
                               run};
 COMMAND(check);

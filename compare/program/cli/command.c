@@ -1,4 +1,4 @@
-/* Reading a command's options, and choosing its exit status. */
+/* Reading a command's options. */
 #include "compare/program/cli/command.h"
 
 #include <stdlib.h>
@@ -15,7 +15,7 @@ static const option *find_option(const command *c, const char *word, size_t leng
 
 lks_status parse_arguments(const command *c, char **words, arguments *a)
 {
-    *a = (arguments){.words = words, .options = json_object(), .line = text_of("lockstep %s", c->name)};
+    *a = (arguments){.words = words, .line = text_of("lockstep %s", c->name)};
     for (char **word = words; *word; word++)
         text_add_word(&a->line, *word);
     bool ended = false;
@@ -37,20 +37,21 @@ lks_status parse_arguments(const command *c, char **words, arguments *a)
         const char *value = !o->value ? "" : equals ? equals + 1 : *++word;
         if (o->value && (!value || !*value))
             return bad_input("%s needs a value: %s %s", o->name, o->name, o->value);
-        put(a->options, o->name, json_string_nocheck(value));
+        values_set_text(&a->options, o->name, value);
     }
     return success();
 }
 
 void arguments_free(arguments *a)
 {
-    json_decref(a->options);
+    values_clear(&a->options);
     free(a->line);
 }
 
 const char *option_text(const arguments *a, const char *name)
 {
-    return json_string_value(json_object_get(a->options, name));
+    const named_value *given = values_find(&a->options, name);
+    return given ? given->text : NULL;
 }
 
 lks_status option_number(const arguments *a, const char *name, double lo, double hi, double *value)
@@ -63,21 +64,4 @@ lks_status option_number(const arguments *a, const char *name, double lo, double
     if (*end || !(*value >= lo && *value <= hi))
         return bad_input("%s is '%.100s'; it must be a number from %.16g to %.16g", name, text, lo, hi);
     return success();
-}
-
-int exit_status_of(lks_status status)
-{
-    if (!status.code)
-        return EXIT_WELL;
-    fflush(stdout);
-    fprintf(stderr, "lockstep: %s\n", text_make_plain(status.message));
-    return status.code == LKS_ERROR_ARGUMENT ? EXIT_USAGE
-           : status.code == LKS_ERROR_FAILED ? EXIT_WRONG
-                                             : EXIT_UNABLE;
-}
-
-int graver_exit(int a, int b)
-{
-    static const int gravity[] = {[EXIT_WELL] = 0, [EXIT_UNABLE] = 1, [EXIT_WRONG] = 2, [EXIT_USAGE] = 3};
-    return gravity[a] >= gravity[b] ? a : b;
 }

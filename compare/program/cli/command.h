@@ -2,10 +2,8 @@
 #ifndef COMPARE_PROGRAM_CLI_COMMAND_H
 #define COMPARE_PROGRAM_CLI_COMMAND_H
 
-#include "compare/records/json.h"
-
-/* The exit statuses, which are permanent. */
-enum { EXIT_WELL = 0, EXIT_WRONG = 1, EXIT_USAGE = 2, EXIT_UNABLE = 3 };
+#include "common/exit_status.h"
+#include "compare/records/named_values.h"
 
 typedef struct {
     const char *name;  /* "--seed", or "-o"; NULL ends a list */
@@ -16,14 +14,14 @@ typedef struct {
 typedef struct {
     int count;
     char **words; /* all but the command's name and the options */
-    json_t *options;
+    named_values options;
     char *line; /* the whole command, as it can be typed again */
 } arguments;
 
 typedef struct {
     int place; /* in the help */
     const char *name, *usage, *summary;
-    const option *options[4];
+    const option *options[5];
     int (*run)(const arguments *a);
 } command;
 
@@ -37,10 +35,5 @@ void arguments_free(arguments *a);
 const char *option_text(const arguments *a, const char *name);
 /* Leaves *value alone if it was not given. */
 lks_status option_number(const arguments *a, const char *name, double lo, double hi, double *value);
-
-/* Prints a failure's one line, and returns its exit status. */
-int exit_status_of(lks_status status);
-/* Of several, 2 comes before 1, and 1 before 3. */
-int graver_exit(int a, int b);
 
 #endif

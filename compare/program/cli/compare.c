@@ -1,57 +1,54 @@
-#include "compare/program/workers/session.h"
-#include "compare/records/json_finding.h"
+#include "compare/program/cli/settings.h"
+
+#include "compare/program/charts/error_map.h"
 
 #include <math.h>
 
 static const option options[] = {{"--save", "DIR", "draw a map of the errors there"}, {NULL, NULL, NULL}};
 
-static int print_verdict(const json_t *reply)
+static int print_verdict(const compare_reply *reply)
 {
-    const json_t *finding = json_object_get(reply, "finding");
-    bool vacuous = !finding && get_flag(reply, "vacuous");
-    printf("%-8s%s elements", finding ? "FAIL" : vacuous ? "skip" : "pass", get_text(reply, "shape"));
-    if (get_number(reply, "share") == 0)
+    const error_summary *error = &reply->error;
+    bool vacuous = !reply->finding && reply->vacuous;
+    printf("%-8s%s elements", reply->finding ? "FAIL" : vacuous ? "skip" : "pass", reply->shape);
+    if (error->share == 0)
         printf(", all equal");
-    else if (isfinite(get_number(reply, "share")))
-        printf("; error at most %.2g of the %s allowance, %.3g ULPs, relative L2 %.1e",
-               get_number(reply, "share"),
-               field_is(reply, "basis", "user") ? "user's" : get_text(reply, "basis"),
-               get_number(reply, "ulps"), get_number(reply, "relative_l2"));
+    else if (isfinite(error->share))
+        printf("; error at most %.2g of the %s allowance, %.3g ULPs, relative L2 %.1e", error->share,
+               basis_adjective(error->basis), error->ulps, error->relative_l2);
     putchar('\n');
-    if (finding)
-        json_finding_print(stdout, finding);
+    if (reply->finding)
+        finding_print(stdout, reply->finding);
     return vacuous
                ? exit_status_of(failure(LKS_ERROR_UNAVAILABLE,
                                         "vacuous: an array of all zeros would pass, so this shows nothing"))
-           : finding ? EXIT_WRONG
-                     : EXIT_WELL;
+           : reply->finding ? EXIT_WRONG
+                            : EXIT_WELL;
 }
 
-static lks_status ask(session *s, const arguments *a, json_t **reply)
+static lks_status ask(session *s, const arguments *a, compare_reply *reply)
 {
     const char *save = option_text(a, "--save");
     if (a->count != 2)
         return bad_input("compare takes two files: lockstep compare EXPECTED ACTUAL");
     if (save)
         TRY(make_directories(save));
-    json_t *tolerance = NULL;
-    TRY(read_tolerance(a, &tolerance));
-    return session_query(s,
-                         json_pack("{ss s[oo] so so*}", "request", "compare", "files",
-                                   json_bytes(a->words[0]), json_bytes(a->words[1]), "save",
-                                   json_bytes(save ? save : ""), "tolerance", tolerance),
-                         INFINITY, reply);
+    TRY(read_session_settings(a, INFINITY, &s->settings));
+    compare_request request = {a->words[0], a->words[1], (char *)save,
+                               s->settings.has_tolerance ? &s->settings.tolerance : NULL};
+    TRY(workers_query(&s->workers, "the worker", QUESTION(compare, &request, reply), INFINITY));
+    return reply->map ? draw_error_map(save, reply->map) : success();
 }
 
 static int run(const arguments *a)
 {
-    session s = {.arguments = a};
-    json_t *reply = NULL;
+    session s = {0};
+    compare_reply reply = {0};
     catch_interrupts();
     lks_status status = ask(&s, a, &reply);
-    int verdict = status.code ? EXIT_WELL : print_verdict(reply);
-    json_decref(reply);
-    return graver_exit(session_close(&s, status), verdict);
+    int code = status.code ? EXIT_WELL : print_verdict(&reply);
+    compare_reply_clear(&reply);
+    return graver_exit(session_close(&s, status), code);
 }
 
 static const command compare = {9,

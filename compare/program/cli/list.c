@@ -1,103 +1,79 @@
-#include "compare/program/workers/session.h"
+#include "compare/program/cli/settings.h"
 
-#include <stdlib.h>
-
-/* A list of values with `separator` between; a new string. */
-static char *joined(const json_t *list, const char *separator)
+static void print_parameter(const parameter_info *p)
 {
-    char *text = text_of("%s", "");
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        char *value = value_as_text(json_array_get(list, i));
-        text_join(&text, separator, "%s", value);
-        free(value);
-    }
-    return text;
-}
-
-static void print_parameter(const char *name, const json_t *parameter)
-{
-    char *value = value_as_text(json_object_get(parameter, "default")),
-         *choices = joined(json_object_get(parameter, "choices"), " | ");
-    char *setting = text_of("%s=%s", name, value);
-    long long lo = get_integer(parameter, "lo"), hi = get_integer(parameter, "hi");
-    printf("  %-10s%-24s", get_text(parameter, "kind"), setting);
-    if (field_is(parameter, "kind", "size"))
-        printf(" tried from %lld to %lld", lo, hi);
-    else if (field_is(parameter, "kind", "integer"))
-        printf(" %lld to %lld", lo, hi);
-    printf("%s%s\n", *choices ? " " : "", choices);
-    free(value);
-    free(choices);
+    char *setting = text_of("%s=%s", p->name, p->usual);
+    printf("  %-10s%-24s", parameter_word(p->kind), setting);
+    if (p->kind == PARAMETER_SIZE || p->kind == PARAMETER_INT)
+        printf(" %s%lld to %lld", p->kind == PARAMETER_SIZE ? "tried from " : "", (long long)p->lo,
+               (long long)p->hi);
+    for (int i = 0; i < p->choices.count; i++)
+        printf(" %s%s", i ? "| " : "", p->choices.at[i]);
+    putchar('\n');
     free(setting);
 }
 
-static void print_case(const json_t *of)
+static lks_status print_case(session *s, const target *t)
 {
-    const char *name;
-    json_t *item;
-    printf("%s%s\n", get_text(of, "name"), get_flag(of, "oracle") ? "" : " (no oracle)");
-    json_object_foreach (json_object_get(of, "parameters"), name, item)
-        print_parameter(name, item);
-    json_object_foreach (json_object_get(of, "buffers"), name, item)
-        printf("  %-10s%-24s %s %s\n", get_text(item, "role"), name, get_text(item, "type"),
-               get_text(item, "shape"));
+    subject about = subject_of(s, t, NULL);
+    buffer_list listed = {0};
+    TRY(session_query(s, t, QUESTION(buffers, &about, &listed)));
+    printf("%s%s\n", t->of->name, t->of->has_oracle ? "" : " (no oracle)");
+    EACH (p, t->of->parameters)
+        print_parameter(p);
+    EACH (b, listed.buffers)
+        printf("  %-10s%-24s %s %s\n", b->role, b->name, b->type, b->shape);
+    buffer_list_clear(&listed);
+    return success();
 }
 
-static void print_variant(const json_t *variant)
+static void print_variant(const variant_info *v)
 {
-    const char *name;
-    json_t *item;
-    printf("  %-10s%-24s %s%s", "variant", get_text(variant, "name"), get_text(variant, "backend"),
-           get_flag(variant, "peer") ? ", peer" : "");
-    if (json_object_get(variant, "precision"))
-        printf(", declares %s", get_text(variant, "precision"));
-    json_object_foreach (json_object_get(variant, "accepts"), name, item)
-        printf(", %s=%s", name, json_string_value(item));
-    json_object_foreach (json_object_get(variant, "multiples"), name, item)
-        printf(", %s a multiple of %lld", name, (long long)json_integer_value(item));
-    json_object_foreach (json_object_get(variant, "tunings"), name, item) {
-        char *values = joined(item, ",");
-        printf(", tunes %s=%s", name, values);
-        free(values);
+    printf("  %-10s%-24s %s%s", "variant", v->name, v->backend, v->peer ? ", peer" : "");
+    if (v->precision)
+        printf(", declares %s", v->precision);
+    EACH (accepted, v->accepts)
+        printf(", %s=%s", accepted->name, accepted->text);
+    EACH (multiple, v->multiples)
+        printf(", %s a multiple of %.0f", multiple->name, multiple->number);
+    EACH (tuning, v->tunings) {
+        printf(", tunes %s", tuning->name);
+        for (int i = 0; i < tuning->values.count; i++)
+            printf("%c%lld", i ? ',' : '=', (long long)tuning->values.at[i]);
     }
     putchar('\n');
 }
 
-static void print_devices(const json_t *machine)
+static void print_devices(const machine *m)
 {
-    const json_t *cpu = json_object_get(machine, "cpu"), *gpu = json_object_get(machine, "gpu");
-    printf("devices\n  %-10s%s, %d thread%s\n", "host", get_text(cpu, "name"),
-           (int)get_integer(cpu, "threads"), plural(get_integer(cpu, "threads")));
-    if (json_is_object(gpu))
-        printf("  %-10s%d x %s, %s\n", "cuda", (int)get_integer(gpu, "count"), get_text(gpu, "name"),
-               scaled_figure(get_number(gpu, "memory_bytes"), "B").text);
+    printf("devices\n  %-10s%s, %d thread%s\n", "host", m->cpu.name, (int)m->cpu.threads,
+           plural(m->cpu.threads));
+    if (m->gpu)
+        printf("  %-10s%d x %s, %s\n", "cuda", (int)m->gpu->count, m->gpu->name,
+               scaled_figure((double)m->gpu->memory_bytes, "B").text);
     else
-        printf("  %-10s%s\n", "cuda", get_text(machine, "no_gpu"));
+        printf("  %-10s%s\n", "cuda", m->no_gpu);
 }
 
 static lks_status list_targets(session *s)
 {
-    if (json_array_size(s->words))
+    if (s->words.count)
         return bad_input("list takes targets, and no NAME=VALUE");
-    for (const target *t = s->targets, *end = t + s->target_count; t < end; t++) {
-        if (t == s->targets || t[-1].of != t->of) {
-            json_t *buffers = NULL;
-            TRY(session_query(s, session_request(s, "buffers", t), s->timeout, &buffers));
-            json_object_update_new((json_t *)t->of, buffers);
-            print_case(t->of);
-        }
+    for (const target *t = s->targets.at, *end = t + s->targets.count; t < end; t++) {
+        if (t == s->targets.at || t[-1].of != t->of)
+            TRY(print_case(s, t));
         print_variant(t->variant);
         if (t + 1 == end || t[1].of != t->of)
             putchar('\n');
     }
-    print_devices(s->machine);
+    print_devices(&s->machine);
     return success();
 }
 
 static int run(const arguments *a)
 {
     session s;
-    lks_status status = session_open(&s, a, 30, false);
+    lks_status status = open_session(&s, a, 30, false);
     return session_close(&s, status.code ? status : list_targets(&s));
 }
 

@@ -1,6 +1,7 @@
 #include "common/embed.h"
 #include "common/output_file.h"
-#include "compare/program/workers/session.h"
+#include "compare/program/cli/settings.h"
+#include "compare/program/workers/progress.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -59,10 +60,10 @@ static int run(const arguments *a)
     const char *name = a->words[0];
     if (text_ends_with(name, ".c") || text_ends_with(name, ".cu"))
         return exit_status_of(write_plugin(name));
-    session s = {.arguments = a};
-    lks_status status = session_query(&s, json_pack("{ss}", "request", "machine"), 120, &s.machine);
-    char *path = text_of("%s.%s", name, json_object_get(s.machine, "no_gpu") ? "c" : "cu");
-    if (!status.code && json_object_get(s.machine, "no_gpu"))
+    session s = {0};
+    lks_status status = session_describe_machine(&s);
+    char *path = text_of("%s.%s", name, s.machine.no_gpu ? "c" : "cu");
+    if (!status.code && s.machine.no_gpu)
         print_note(
             "there is no GPU here, so this is a host plug-in; a name that ends in .cu gives a CUDA one");
     status = status.code ? status : write_plugin(path);

@@ -1,5 +1,5 @@
-#include "compare/program/trace/analysis.h"
-#include "compare/program/workers/session.h"
+#include "compare/program/cli/settings.h"
+#include "compare/program/trace/spans.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -18,85 +18,79 @@ enum { RANKS = 8 };
  * peer after our own kernels unless the case prefers it. */
 static int rank_of(const session *s, const target *t, bool any_named)
 {
-    bool cuda = field_is(t->variant, "backend", "cuda");
-    if (any_named ? !t->named : json_object_get(t->variant, "precision") != NULL)
+    const variant_info *v = t->variant;
+    if (any_named ? !t->named : v->precision != NULL)
         return RANKS;
-    if (target_obstacle(s, t) || (!cuda && option_text(s->arguments, "--require-gpu")))
+    if (target_obstacle(s, t) || (!v->on_gpu && s->settings.require_gpu))
         return RANKS;
-    if (target_is_reference(t))
-        return get_integer(t->variant, "plugin") ? 7 : 6;
-    if (get_integer(t->variant, "plugin"))
-        return !cuda ? 2 : get_flag(t->variant, "preferred") ? 0 : 1;
-    return get_flag(t->variant, "preferred") && cuda ? 3 : !cuda ? 7 : get_flag(t->variant, "peer") ? 5 : 4;
+    if (v->is_reference)
+        return v->plugin ? 7 : 6;
+    if (v->plugin)
+        return !v->on_gpu ? 2 : v->preferred ? 0 : 1;
+    return v->preferred && v->on_gpu ? 3 : !v->on_gpu ? 7 : v->peer ? 5 : 4;
 }
 
-static lks_status rank_variants(const session *s, json_t *candidates)
+static lks_status rank_variants(const session *s, text_list *candidates)
 {
-    const target *end = s->targets + s->target_count;
     bool any_named = false;
-    for (const target *t = s->targets; t < end; t++) {
+    EACH (t, s->targets) {
         any_named = any_named || t->named;
-        if (t->of != s->targets->of)
-            return bad_input("run takes one case, such as %s", get_text(s->targets->of, "name"));
+        if (t->of != s->targets.at->of)
+            return bad_input("run takes one case, such as %s", s->targets.at->of->name);
     }
     for (int rank = 0; rank < RANKS; rank++)
-        for (const target *t = s->targets; t < end; t++)
+        EACH (t, s->targets)
             if (rank_of(s, t, any_named) == rank)
-                json_array_append(candidates, json_object_get(t->variant, "name"));
-    const char *obstacle = target_obstacle(s, end - 1);
-    if (!json_array_size(candidates))
+                texts_add(candidates, t->variant->name);
+    const char *obstacle = target_obstacle(s, &s->targets.at[s->targets.count - 1]);
+    if (!candidates->count)
         return failure(LKS_ERROR_UNAVAILABLE, "%s",
                        obstacle ? obstacle
                                 : "none of those variants can be used; name one of lower precision in full");
     return success();
 }
 
-static void print_report(const session *s, const json_t *report)
+static void print_report(const session *s, const run_report *r)
 {
-    const json_t *device = json_object_get(s->machine, get_flag(report, "on_gpu") ? "gpu" : "cpu"),
-                 *outputs = json_object_get(report, "outputs");
-    printf("%s/%s on %s: %s to plan, %s to compute%s, %s with the files\n", get_text(s->targets->of, "name"),
-           get_text(report, "variant"), get_text(device, "name"),
-           seconds_figure(get_number(report, "plan_seconds")).text,
-           seconds_figure(get_number(report, "compute_seconds")).text,
-           get_flag(report, "on_gpu") ? " and copy" : "", seconds_figure(get_number(report, "seconds")).text);
-    if (get_integer(report, "parts") > 1)
+    printf("%s/%s on %s: %s to plan, %s to compute%s, %s with the files\n", s->targets.at->of->name,
+           r->variant, r->on_gpu ? s->machine.gpu->name : s->machine.cpu.name,
+           seconds_figure(r->plan_seconds).text, seconds_figure(r->compute_seconds).text,
+           r->on_gpu ? " and copy" : "", seconds_figure(r->seconds).text);
+    if (r->parts > 1)
         printf("%lld parts, %d at a time; computing waited %s for a part, and reading %s for room\n",
-               (long long)get_integer(report, "parts"), (int)get_integer(report, "depth"),
-               seconds_figure(get_number(report, "starved_seconds")).text,
-               seconds_figure(get_number(report, "blocked_seconds")).text);
-    for (size_t i = 0; i < json_array_size(outputs); i++)
-        printf("wrote %s\n", json_string_value(json_array_get(outputs, i)));
+               (long long)r->parts, (int)r->depth, seconds_figure(r->starved_seconds).text,
+               seconds_figure(r->blocked_seconds).text);
+    EACH (output, r->outputs)
+        printf("wrote %s\n", *output);
 }
 
-static lks_status compute(session *s)
+static lks_status compute(session *s, const arguments *a)
 {
-    const char *trace = option_text(s->arguments, "--trace");
+    const char *trace = option_text(a, "--trace");
     double depth = 0, part = 0;
-    TRY(option_number(s->arguments, "--depth", 1, 16, &depth));
-    TRY(option_number(s->arguments, "--part", 1, 1e15, &part));
+    TRY(option_number(a, "--depth", 1, 16, &depth));
+    TRY(option_number(a, "--part", 1, 1e15, &part));
     if (trace)
         TRY(output_check(trace));
-    json_t *request = session_request(s, "run", s->targets), *report = NULL;
-    json_object_update_new(request, json_pack("{si sI sb}", "depth", (int)depth, "part", (json_int_t)part,
-                                              "traced", trace != NULL));
-    lks_status status = rank_variants(s, list_at(request, "candidates"));
+    run_request request = {subject_of(s, s->targets.at, NULL), {0}, (int64_t)depth, (int64_t)part, trace};
+    run_report report = {0};
+    lks_status status = rank_variants(s, &request.candidates);
     if (!status.code)
-        status = session_query(s, json_incref(request), s->timeout, &report);
+        status = session_query(s, s->targets.at, QUESTION(run, &request, &report));
     if (!status.code)
-        print_report(s, report);
+        print_report(s, &report);
     if (!status.code && trace)
-        status = spans_write_chrome(json_object_get(report, "spans"), trace);
-    json_decref(request);
-    json_decref(report);
+        status = spans_write_chrome(&report.spans, trace);
+    texts_free(&request.candidates);
+    run_report_clear(&report);
     return status;
 }
 
 static int run(const arguments *a)
 {
     session s;
-    lks_status status = session_open(&s, a, INFINITY, false);
-    return session_close(&s, status.code ? status : compute(&s));
+    lks_status status = open_session(&s, a, INFINITY, true);
+    return session_close(&s, status.code ? status : compute(&s, a));
 }
 
 static const command run_command = {

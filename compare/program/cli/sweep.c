@@ -1,17 +1,17 @@
-#include "compare/program/check/check_run.h"
+#include "compare/program/cli/settings.h"
 
 static const option options[] = {{"--warm", NULL, "leave the caches warm between samples"},
                                  {NULL, NULL, NULL}};
 
 static int run(const arguments *a)
 {
-    return run_campaign(a, true);
+    return check_as_typed(a, true);
 }
 
 static const command sweep = {3,
                               "sweep",
                               "[TARGET...] [NAME=VALUES...]",
                               "check, then time, over problem sizes",
-                              {session_options, options, tolerance_options, campaign_options},
+                              {session_options, options, tolerance_options, checking_options},
                               run};
 COMMAND(sweep);

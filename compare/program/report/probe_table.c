@@ -53,13 +53,13 @@ static const json_t *first_to_reach(const json_t *rows, const char *key, double 
     return NULL;
 }
 
-static void print_host(FILE *out, const json_t *machine, const json_t *rows)
+static void print_host(FILE *out, const machine *m, const json_t *rows)
 {
     static const column columns[] = {{"threads", "threads", ""},  {"read", "read", "B/s"},
                                      {"write", "write", "B/s"},   {"copy", "copy", "B/s"},
                                      {"update", "update", "B/s"}, {"f32", "f32", "FLOP/s"},
                                      {"f64", "f64", "FLOP/s"},    {NULL, NULL, NULL}};
-    print_table(out, get_text(json_object_get(machine, "cpu"), "name"), rows, columns);
+    print_table(out, or_empty(m->cpu.name), rows, columns);
     const json_t *one = json_array_get(rows, 0), *all = last_of(rows),
                  *enough = first_to_reach(rows, "read", 0.9);
     if (all == one)
@@ -149,15 +149,15 @@ static void print_launches(FILE *out, const json_t *cuda)
                 by_gpus);
 }
 
-void print_probe(FILE *out, const json_t *machine, const json_t *probe)
+void print_probe(FILE *out, const machine *m, const json_t *probe)
 {
     const json_t *cuda = json_object_get(probe, "cuda");
-    print_host(out, machine, json_object_get(probe, "host"));
+    print_host(out, m, json_object_get(probe, "host"));
     if (!cuda) {
-        fprintf(out, "\nThe GPU is skipped (%s).\n", get_text(machine, "no_gpu"));
+        fprintf(out, "\nThe GPU is skipped (%s).\n", or_empty(m->no_gpu));
         return;
     }
-    fprintf(out, "\n%s\n", get_text(json_object_get(machine, "gpu"), "name"));
+    fprintf(out, "\n%s\n", m->gpu ? m->gpu->name : "");
     print_rates(out, "memory", json_object_get(cuda, "memory"), "B/s");
     print_rates(out, "multiply-add", json_object_get(cuda, "multiply_add"), "FLOP/s");
     print_rates(out, "cuBLAS products", json_object_get(cuda, "products"), "FLOP/s");

@@ -2,8 +2,9 @@
 #define COMPARE_PROGRAM_REPORT_PROBE_TABLE_H
 
 #include "compare/records/json.h"
+#include "compare/records/machine.h"
 
-/* A probe record as tables, each with a sentence on where it stops scaling. `machine` is the run's record. */
-void print_probe(FILE *out, const json_t *machine, const json_t *probe);
+/* A probe record as tables, each with a sentence on where it stops scaling.  */
+void print_probe(FILE *out, const machine *m, const json_t *probe);
 
 #endif

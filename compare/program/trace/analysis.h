@@ -14,9 +14,6 @@ void trace_print(FILE *out, const json_t *trace);
 lks_status trace_draw(const json_t *trace, const char *folder, const char *stem);
 lks_status trace_write_chrome(const json_t *trace, const char *path);
 
-/* The work and waits of a run's threads: objects with `thread`, `name`, `start` and `seconds`. */
-lks_status spans_write_chrome(const json_t *spans, const char *path);
-
 /* ---- Within this folder ---- */
 
 typedef enum { CALL_OTHER, CALL_ALLOCATES, CALL_WAITS } call_class;

@@ -2,6 +2,7 @@
 #include "compare/program/trace/analysis.h"
 
 #include "common/output_file.h"
+#include "compare/program/trace/spans.h"
 
 #include <inttypes.h>
 
@@ -87,21 +88,18 @@ static lks_status save_marks(json_t *marks, const char *path)
     return status;
 }
 
-lks_status spans_write_chrome(const json_t *spans, const char *path)
+lks_status spans_write_chrome(const thread_spans *spans, const char *path)
 {
-    json_t *marks = json_array(), *tracks = json_object(), *span;
-    size_t index;
-    json_array_foreach (spans, index, span) {
-        const char *thread = get_text(span, "thread");
-        if (!json_object_get(tracks, thread)) {
-            put(tracks, thread, json_integer((json_int_t)json_object_size(tracks) + 1));
-            add_name(marks, "thread_name", HOST, get_integer(tracks, thread), json_string(thread));
-        }
-        push(marks, json_pack("{ss ss si sO sf sf}", "ph", "X", "name", get_text(span, "name"), "pid", HOST,
-                              "tid", json_object_get(tracks, thread), "ts", 1e6 * get_number(span, "start"),
-                              "dur", 1e6 * get_number(span, "seconds")));
+    json_t *marks = json_array();
+    text_set tracks = {0};
+    EACH (span, *spans) {
+        if (set_add_new(&tracks, span->thread))
+            add_name(marks, "thread_name", HOST, tracks.texts.count, json_string(span->thread));
+        push(marks, json_pack("{ss ss si si sf sf}", "ph", "X", "name", span->name, "pid", HOST, "tid",
+                              set_find(&tracks, span->thread) + 1, "ts", 1e6 * span->start, "dur",
+                              1e6 * span->seconds));
     }
-    json_decref(tracks);
+    set_free(&tracks);
     return save_marks(marks, path);
 }
 

@@ -5,11 +5,10 @@
 
 #include <stdlib.h>
 
-static lks_status path_for(const json_t *machine, char **path)
+static lks_status path_for(const machine *m, char **path)
 {
-    const json_t *cpu = json_object_get(machine, "cpu"), *gpu = json_object_get(machine, "gpu");
-    char *key = text_of("ceilings\n%s\n%d\n%s\n%d", get_text(cpu, "name"), (int)get_integer(cpu, "threads"),
-                        get_text(gpu, "name"), (int)get_integer(gpu, "sms"));
+    char *key = text_of("ceilings\n%s\n%d\n%s\n%d", m->cpu.name, (int)m->cpu.threads,
+                        m->gpu ? m->gpu->name : "", m->gpu ? (int)m->gpu->sms : 0);
     lks_status status = cache_entry(key, path);
     free(key);
     if (!status.code)
@@ -17,24 +16,23 @@ static lks_status path_for(const json_t *machine, char **path)
     return status;
 }
 
-lks_status remember_ceilings(const json_t *machine, const json_t *ceilings)
+lks_status remember_ceilings(const machine *m, const ceilings *measured)
 {
     char *path = NULL;
     output_file file;
-    TRY(path_for(machine, &path));
+    TRY(path_for(m, &path));
     lks_status status = output_open(&file, path);
     free(path);
     TRY(status);
-    json_dumpf(ceilings, file.stream, JSON_INDENT(1));
+    record_print(file.stream, &ceilings_schema, measured);
     return output_close(&file, success());
 }
 
-void recall_ceilings(json_t *machine)
+void recall_ceilings(machine *m)
 {
     char *path = NULL;
-    json_t *ceilings = path_for(machine, &path).code ? NULL : json_load_file(path, 0, NULL);
-    if (json_is_object(ceilings))
-        json_object_set(machine, "ceilings", ceilings);
-    json_decref(ceilings);
+    ceilings known;
+    if (!path_for(m, &path).code && record_load(path, &ceilings_schema, &known))
+        m->ceilings = BOXED(known);
     free(path);
 }

@@ -3,10 +3,10 @@
 #ifndef COMPARE_PROGRAM_WORKERS_CEILINGS_H
 #define COMPARE_PROGRAM_WORKERS_CEILINGS_H
 
-#include "compare/records/json.h"
+#include "compare/records/machine.h"
 
-lks_status remember_ceilings(const json_t *machine, const json_t *ceilings);
+lks_status remember_ceilings(const machine *m, const ceilings *measured);
 /* Adds `ceilings` to the machine's record, if it has been probed. */
-void recall_ceilings(json_t *machine);
+void recall_ceilings(machine *m);
 
 #endif

@@ -1,7 +1,7 @@
 #include "compare/program/workers/progress.h"
 
+#include "common/lists.h"
 #include "common/system.h"
-#include "common/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -16,6 +16,7 @@ static struct {
 
 void progress_set(double share, const char *format, ...)
 {
+    flockfile(stdout);
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(line.text, sizeof line.text, format, arguments);
@@ -24,9 +25,10 @@ void progress_set(double share, const char *format, ...)
     line.began = line.began > 0 ? line.began : now;
     line.due = share > 0 && share <= 1 ? line.began + (now - line.began) / share : 0;
     progress_tick();
+    funlockfile(stdout);
 }
 
-void progress_tick(void)
+static void draw(void)
 {
     double now = clock_seconds();
     if (!*line.text || now - line.began < 0.5 || now - line.drawn < 0.1 || !isatty(STDERR_FILENO) ||
@@ -46,17 +48,54 @@ void progress_tick(void)
     line.visible = true;
 }
 
-void progress_clear(void)
+void progress_tick(void)
 {
+    flockfile(stdout);
+    draw();
+    funlockfile(stdout);
+}
+
+void terminal_hold(void)
+{
+    flockfile(stdout);
     fflush(stdout);
     if (line.visible)
         fputs("\r\033[K", stderr);
     line.visible = false;
 }
 
+void terminal_release(void)
+{
+    fflush(stdout);
+    funlockfile(stdout);
+}
+
+void print_aside(const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    text_vreplace(&text, format, arguments);
+    va_end(arguments);
+    terminal_hold();
+    fprintf(stderr, "%s\n", text_make_plain(text));
+    terminal_release();
+    free(text);
+}
+
+void print_note(const char *text)
+{
+    static text_set printed;
+    terminal_hold();
+    if (set_add_new(&printed, text))
+        print_aside("note: %s", text);
+    terminal_release();
+}
+
 void progress_end(void)
 {
-    progress_clear();
+    terminal_hold();
     *line.text = '\0';
     line.began = 0;
+    terminal_release();
 }

@@ -1,64 +1,61 @@
-/* One command's targets and words, and a worker that has their plug-ins loaded. */
+/* One command's plug-ins, targets and words, its workers, and its results file. */
 #ifndef COMPARE_PROGRAM_WORKERS_SESSION_H
 #define COMPARE_PROGRAM_WORKERS_SESSION_H
 
-#include "compare/program/cli/command.h"
-#include "compare/program/workers/worker_process.h"
+#include "compare/program/workers/interrupts.h"
+#include "compare/program/workers/workers.h"
 #include "compare/records/writer.h"
+
+typedef struct {
+    const char *command; /* the whole of it, as it can be typed again */
+    char **words;        /* plug-ins, targets and NAME=VALUE */
+    int word_count;
+    const char *results_path; /* or NULL */
+    int64_t seed;
+    bool seed_given;
+    double timeout;
+    bool require_gpu;
+    bool has_tolerance;
+    tolerance tolerance;
+    bool timed;    /* its runners will be timed */
+    bool baseline; /* each case's reference is among the targets */
+} session_settings;
 
 /* Both point into the catalog. */
 typedef struct {
-    const json_t *of, *variant;
+    const case_info *of;
+    const variant_info *variant;
     bool named; /* by its full name, and no glob */
 } target;
 
 typedef struct {
-    const arguments *arguments;
-    json_t *plugins; /* the requests that load them */
-    json_t *words;   /* NAME=VALUE, as json_bytes */
-    json_t *machine, *catalog;
-    target *targets;
-    int target_count;
-    int64_t seed;
-    double timeout;
-    worker_process worker;
-    const char *const *wrapper; /* for the next worker; see link_start */
+    session_settings settings;
+    plugin_files plugins;
+    text_list words; /* NAME=VALUE */
+    machine machine;
+    catalog catalog;
+    LIST_OF(target) targets;
+    workers workers;
     results_writer results;
 } session;
 
-/* --seed, --timeout, --require-gpu and -o. */
-extern const option session_options[];
-/* --rtol and --atol. *tolerance is for a request, and NULL if neither was given. */
-extern const option tolerance_options[];
-lks_status read_tolerance(const arguments *a, json_t **tolerance);
-
-/* Compiles the plug-ins and chooses the targets. With `baseline`, each case's reference is among them. On
- * failure too, the caller closes it. */
-lks_status session_open(session *s, const arguments *a, double default_timeout, bool baseline);
-/* Opens the file that -o names, if any, and writes the run's record, with `more` (or NULL) added. */
-lks_status session_begin_results(session *s, const char *path, json_t *more);
+/* Compiles the plug-ins and chooses the targets. On failure too, the caller closes it. */
+lks_status session_open(session *s, const session_settings *settings);
+/* Asks a new runner what the machine is. */
+lks_status session_describe_machine(session *s);
+/* Opens the results file, if one is named, and writes the run's record. `work` and `shard` may be NULL. */
+lks_status session_begin_results(session *s, const char *work, const shard_info *shard);
 /* Prints a failure and returns its exit status. After Ctrl-C it does not return. */
 int session_close(session *s, lks_status status);
 
-/* A new request, with the words and the seed; and with the case and variant, unless the target is NULL. */
-json_t *session_request(const session *s, const char *name, const target *t);
-/* Starts a worker if there is none. Takes the request's reference. */
-answer session_ask(session *s, json_t *request, double timeout, event_fn *listen);
-/* The same, where a crash is simply a failure. Notes are printed. `reply` may be NULL. */
-lks_status session_query(session *s, json_t *request, double timeout, json_t **reply);
-/* The next request gets a new process. */
-void session_retire_worker(session *s);
+/* It points into the session and the parameters, which may be NULL, and is not to be freed. */
+subject subject_of(const session *s, const target *t, const named_values *params);
+/* Asks the session's own workers about a target, within the session's timeout. */
+lks_status session_query(session *s, const target *t, question q);
 
 /* Why this machine can't run the variant, or NULL. */
 const char *target_obstacle(const session *s, const target *t);
 /* "case/variant", as a new string. */
 char *target_name(const target *t);
-bool target_is_reference(const target *t);
-/* Each distinct line is printed once. */
-void print_note(const char *text);
-
-/* ---- targets.c ---- */
-
-lks_status choose_targets(session *s, const json_t *patterns, bool baseline);
 
 #endif

@@ -11,9 +11,9 @@ typedef struct {
     const mismatch *m;
     const lks_shape *shape;
     int lanes;
-    suspects suspects;
-    json_t *finding;
-} inquiry;
+    wrong_samples samples;
+    finding *finding;
+} value_evidence;
 
 /* A guess at what was computed: actual[i] = factor * expected[moved i] + offset. */
 typedef struct {
@@ -30,30 +30,30 @@ static bool is_wrong(const comparison *c, int64_t position)
                          allowed_error(c, position, (double)expected));
 }
 
-static void consider(suspects *s, const comparison *c, int64_t position)
+static void consider(wrong_samples *s, const comparison *c, int64_t position)
 {
     for (int i = 0; i < s->count; i++)
         if (s->at[i] == position)
             return;
-    if (s->count < SUSPECTS && is_wrong(c, position))
+    if (s->count < WRONG_SAMPLES && is_wrong(c, position))
         s->at[s->count++] = position;
 }
 
-suspects sample_wrong(const comparison *c, const mismatch *m)
+wrong_samples sample_wrong(const comparison *c, const mismatch *m)
 {
-    enum { LOOKS = 16 * SUSPECTS };
+    enum { LOOKS = 16 * WRONG_SAMPLES };
     int64_t lanes = dtype_of(c->expected->type)->lanes, first = m->first * lanes,
             span = (m->last + 1) * lanes - first;
-    suspects s = {0};
+    wrong_samples s = {0};
     consider(&s, c, m->worst);
     consider(&s, c, first);
     consider(&s, c, first + span - 1);
-    for (int64_t i = 0; i < LESSER(span, LOOKS) && s.count < SUSPECTS; i++)
+    for (int64_t i = 0; i < LESSER(span, LOOKS) && s.count < WRONG_SAMPLES; i++)
         consider(&s, c, first + (span <= LOOKS ? i * 8191 % span : (int64_t)(random_bits(1, i) % span)));
     return s;
 }
 
-bool samples_hold(const suspects *s, const array *a, double value)
+bool samples_hold(const wrong_samples *s, const array *a, double value)
 {
     for (int i = 0; i < s->count; i++)
         if (!values_agree(value, (double)array_at(a, s->at[i]), 0))
@@ -61,7 +61,7 @@ bool samples_hold(const suspects *s, const array *a, double value)
     return s->count > 0;
 }
 
-bool samples_match(const suspects *s, const array *a, const array *b)
+bool samples_match(const wrong_samples *s, const array *a, const array *b)
 {
     for (int i = 0; i < s->count; i++)
         if (!values_agree(array_at(a, s->at[i]), array_at(b, s->at[i]), 0))
@@ -70,7 +70,7 @@ bool samples_match(const suspects *s, const array *a, const array *b)
 }
 
 /* -1 where a shift reads beyond the array. */
-static int64_t moved_position(const inquiry *q, const guess *g, int64_t position)
+static int64_t moved_position(const value_evidence *q, const guess *g, int64_t position)
 {
     int64_t index[6] = {0}, element = position / q->lanes;
     lks_shape shape = *q->shape;
@@ -90,12 +90,12 @@ static int64_t moved_position(const inquiry *q, const guess *g, int64_t position
 }
 
 /* Three agreements, among values that differ, are no accident. */
-static bool explains(const inquiry *q, guess g)
+static bool explains(const value_evidence *q, guess g)
 {
     int tested = 0, agreed = 0, varied = 0;
     long double previous = NAN;
-    for (int i = 0; i < q->suspects.count; i++) {
-        int64_t position = q->suspects.at[i], from = moved_position(q, &g, position);
+    for (int i = 0; i < q->samples.count; i++) {
+        int64_t position = q->samples.at[i], from = moved_position(q, &g, position);
         if (from < 0)
             continue;
         long double source = array_at(q->c->expected, from), actual = array_at(q->c->actual, position);
@@ -111,17 +111,17 @@ static bool explains(const inquiry *q, guess g)
         previous = actual;
     }
     return varied >= (dtype_of(q->c->actual->type)->real ? 3 : 6) && agreed * 20 >= tested * 19 &&
-           tested * 2 >= q->suspects.count;
+           tested * 2 >= q->samples.count;
 }
 
-static bool try_movements(const inquiry *q)
+static bool try_movements(const value_evidence *q)
 {
     int rank = q->shape->rank;
     for (int axis = 0; axis < rank; axis++)
         for (int i = 0; i < 4; i++) {
             int distance = 1 + i / 2, shift = i % 2 ? -distance : distance;
             if (explains(q, (guess){.axis = axis, .shift = shift, .factor = 1})) {
-                json_finding_set_cause(q->finding, EVIDENCE_PATTERN, "shifted",
+                finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_SHIFTED,
                                   "shifted by %s along axis %d: element i holds what belongs at i%+d",
                                   distance == 1 ? "one" : "two", axis, shift);
                 return true;
@@ -129,28 +129,28 @@ static bool try_movements(const inquiry *q)
         }
     for (unsigned flipped = 1; flipped < 1U << rank; flipped++)
         if (explains(q, (guess){.flipped = flipped, .factor = 1})) {
-            json_finding_set_cause(q->finding, EVIDENCE_PATTERN, "flipped", "flipped along axis %d%s",
+            finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_FLIPPED, "flipped along axis %d%s",
                               __builtin_ctz(flipped), flipped & (flipped - 1) ? " and others" : "");
             return true;
         }
     if (rank < 2 || !explains(q, (guess){.transposed = true, .factor = 1}))
         return false;
-    json_finding_set_cause(q->finding, EVIDENCE_PATTERN, "transposed",
+    finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_TRANSPOSED,
                       "transposed: the last two axes are swapped");
     return true;
 }
 
-/* The suspect with the largest expected value, whose ratio rounding disturbs least. */
-static int64_t largest_suspect(const inquiry *q)
+/* The sample with the largest expected value, whose ratio rounding disturbs least. */
+static int64_t largest_sample(const value_evidence *q)
 {
-    int64_t best = q->suspects.at[0];
-    for (int i = 1; i < q->suspects.count; i++)
-        if (fabsl(array_at(q->c->expected, q->suspects.at[i])) > fabsl(array_at(q->c->expected, best)))
-            best = q->suspects.at[i];
+    int64_t best = q->samples.at[0];
+    for (int i = 1; i < q->samples.count; i++)
+        if (fabsl(array_at(q->c->expected, q->samples.at[i])) > fabsl(array_at(q->c->expected, best)))
+            best = q->samples.at[i];
     return best;
 }
 
-static void name_factor(const inquiry *q, double factor)
+static void name_factor(const value_evidence *q, double factor)
 {
     static const struct {
         double power;
@@ -163,110 +163,115 @@ static void name_factor(const inquiry *q, double factor)
         for (size_t i = 0; i < COUNT_OF(forms); i++) {
             int64_t n = axis == q->shape->rank ? shape_elements(q->shape) : q->shape->extent[axis];
             if (n > 1 && fabs(factor / pow((double)n, forms[i].power) - 1) < 1e-3) {
-                json_finding_set_cause(q->finding, EVIDENCE_PATTERN, "scaled",
+                finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_SCALED,
                                   "scaled by %s, with N = %" PRId64 ": %s", forms[i].name, n, forms[i].slip);
                 return;
             }
         }
     bool fraction = fabs(factor) < 0.6;
-    json_finding_set_cause(q->finding, EVIDENCE_PATTERN, "scaled", "scaled by %s%.6g", fraction ? "1/" : "",
+    finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_SCALED, "scaled by %s%.6g", fraction ? "1/" : "",
                       fraction ? 1 / factor : factor);
 }
 
-static bool try_arithmetic(const inquiry *q)
+static bool try_arithmetic(const value_evidence *q)
 {
-    int64_t at = largest_suspect(q);
+    int64_t at = largest_sample(q);
     double expected = (double)array_at(q->c->expected, at), actual = (double)array_at(q->c->actual, at);
     bool most =
         q->m->wrong * 2 > shape_elements(q->shape); /* a few errors just over the limit would fit anything */
     bool fitted = most && q->m->share > 8;
     if (q->lanes == 2 && explains(q, (guess){.conjugated = true, .factor = 1}))
-        json_finding_set_cause(q->finding, EVIDENCE_PATTERN, "conjugated",
+        finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_CONJUGATED,
                           "the complex conjugate: a sign is wrong in an exponent or a product");
     else if (most && explains(q, (guess){.factor = -1}))
-        json_finding_set_cause(q->finding, EVIDENCE_PATTERN, "negated", "the sign is reversed");
+        finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_NEGATED, "the sign is reversed");
     else if (fitted && isfinite(actual / expected) && explains(q, (guess){.factor = actual / expected}))
         name_factor(q, actual / expected);
     else if (fitted && isfinite(actual - expected) &&
              explains(q, (guess){.factor = 1, .offset = actual - expected}))
-        json_finding_set_cause(q->finding, EVIDENCE_PATTERN, "offset", "off by a constant, %+.6g",
+        finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_OFFSET, "off by a constant, %+.6g",
                           actual - expected);
     else
         return false;
     return true;
 }
 
-static bool try_place(const inquiry *q)
+static bool try_place(const value_evidence *q)
 {
-    const char *where = get_text(q->finding, "where");
+    region_kind region = locate_errors(q->shape, q->m).kind;
     bool enough = q->m->wrong >= 2 && shape_elements(q->shape) >= 16;
-    if (enough && strstr(where, "border"))
-        json_finding_set_cause(q->finding, EVIDENCE_PATTERN, "border",
+    if (enough && region == REGION_BORDER)
+        finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_BORDER,
                           "border only: the edges are handled differently");
     else if (q->m->wrong * 2 < shape_elements(q->shape) && q->m->share > 1e3 &&
-             strncmp(where, "the ", 4) == 0)
-        json_finding_set_cause(q->finding, enough ? EVIDENCE_PATTERN : EVIDENCE_SIZE, "edge",
-                          "only %s: a border or a leftover block is handled differently", where);
+             (region == REGION_BAND || region == REGION_BORDER))
+        finding_set_cause(q->finding, enough ? EVIDENCE_PATTERN : EVIDENCE_SIZE, CAUSE_EDGE,
+                          "only %s: a border or a leftover block is handled differently",
+                          q->finding->values->where);
     else
         return false;
     return true;
 }
 
-static bool try_truncation(const inquiry *q)
+static bool try_truncation(const value_evidence *q)
 {
     if (q->m->truncated)
-        json_finding_set_cause(q->finding, EVIDENCE_PATTERN, "truncated",
+        finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_TRUNCATED,
                           "truncation where rounding was meant: the mean signed error is %+.2f of a step",
                           q->m->mean_step);
     return q->m->truncated;
 }
 
-static bool try_constant(const inquiry *q)
+static bool try_constant(const value_evidence *q)
 {
-    evidence how = q->suspects.count >= 3 ? EVIDENCE_PATTERN : EVIDENCE_SIZE;
+    evidence how = q->samples.count >= 3 ? EVIDENCE_PATTERN : EVIDENCE_SIZE;
     if (q->m->non_finite * 2 >= q->m->wrong && q->m->non_finite)
-        json_finding_set_cause(q->finding, how, "non-finite",
+        finding_set_cause(q->finding, how, CAUSE_NON_FINITE,
                           "NaN or Inf on one side, where the other has a different kind of value");
-    else if (samples_hold(&q->suspects, q->c->actual, 0))
-        json_finding_set_cause(q->finding, how, "zero", "left at zero, or never computed: %s",
-                          get_text(q->finding, "where"));
+    else if (samples_hold(&q->samples, q->c->actual, 0))
+        finding_set_cause(q->finding, how, CAUSE_ZERO, "left at zero, or never computed: %s",
+                          q->finding->values->where);
     else
         return false;
     return true;
 }
 
 /* Rounding to p bits leaves a relative L2 error near 2^-p / 3. */
-static void judge_by_size(const inquiry *q)
+static lks_precision judge_by_size(const value_evidence *q)
 {
     const dtype *t = dtype_of(q->c->actual->type);
     double l2 = q->m->relative_l2;
     bool widespread = q->m->wrong * 3 >= shape_elements(q->shape), wide = t->digits > 24;
-    const char *like = l2 > 6e-3                        ? NULL
-                       : l2 > 8e-4                      ? "bfloat16"
-                       : l2 > 3e-5                      ? "TF32 or half-precision"
-                       : wide && l2 > 5e-9 && l2 < 1e-6 ? "float32"
-                                                        : NULL;
+    static const char *const names[] = {[LKS_PRECISION_BF16] = "bfloat16",
+                                        [LKS_PRECISION_TF32] = "TF32 or half-precision",
+                                        [LKS_PRECISION_F32] = "float32"};
+    lks_precision like = l2 > 6e-3                        ? 0
+                         : l2 > 8e-4                      ? LKS_PRECISION_BF16
+                         : l2 > 3e-5                      ? LKS_PRECISION_TF32
+                         : wide && l2 > 5e-9 && l2 < 1e-6 ? LKS_PRECISION_F32
+                                                          : 0;
     if (!t->real && q->m->ulps <= 1)
-        json_finding_set_cause(q->finding, EVIDENCE_SIZE, "off-by-one",
+        finding_set_cause(q->finding, EVIDENCE_SIZE, CAUSE_OFF_BY_ONE,
                           "no value is off by more than 1: something is rounded differently");
     else if (t->real && widespread && like)
-        json_finding_set_cause(q->finding, EVIDENCE_SIZE, "precision",
-                          "the error is the size of %s rounding (relative L2 %.1e)", like, l2);
+        finding_set_cause(q->finding, EVIDENCE_SIZE, CAUSE_PRECISION,
+                          "the error is the size of %s rounding (relative L2 %.1e)", names[like], l2);
     else if (t->real && (l2 < 6e-3 || q->m->share < 1e3))
-        json_finding_set_cause(q->finding, EVIDENCE_SIZE, "cancellation",
+        finding_set_cause(q->finding, EVIDENCE_SIZE, CAUSE_CANCELLATION,
                           "small errors beyond rounding (relative L2 %.1e): cancellation, or a rough "
                           "constant or approximation",
                           l2);
     else
-        json_finding_set_cause(q->finding, EVIDENCE_SIZE, "wrong",
+        finding_set_cause(q->finding, EVIDENCE_SIZE, CAUSE_WRONG,
                           "the errors fit no known pattern, and are far beyond rounding (relative L2 %.1e)",
                           l2);
+    return like;
 }
 
-void diagnose_values(json_t *finding, const comparison *c, const mismatch *m)
+lks_precision diagnose_values(finding *f, const comparison *c, const mismatch *m)
 {
-    inquiry q = {c, m, &c->expected->shape, dtype_of(c->expected->type)->lanes, sample_wrong(c, m), finding};
-    if (!try_truncation(&q) && !try_movements(&q) && !try_constant(&q) && !try_arithmetic(&q) &&
-        !try_place(&q))
-        judge_by_size(&q);
+    value_evidence q = {c, m, &c->expected->shape, dtype_of(c->expected->type)->lanes, sample_wrong(c, m), f};
+    bool named =
+        try_truncation(&q) || try_movements(&q) || try_constant(&q) || try_arithmetic(&q) || try_place(&q);
+    return named ? 0 : judge_by_size(&q);
 }

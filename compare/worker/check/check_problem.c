@@ -1,11 +1,11 @@
 #include "compare/worker/check/check_problem.h"
 
 #include "common/random.h"
-#include "common/system.h"
-#include "compare/worker/check/soak.h"
+#include "compare/worker/causes/from_calls.h"
 #include "compare/worker/check/trial.h"
+#include "compare/worker/device/room.h"
 #include "compare/worker/judge/inputs.h"
-#include "compare/worker/timing/measure.h"
+#include "compare/worker/judge/shelf.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -36,7 +36,7 @@ static const trial large_trials[] = {
 static const trial huge_trials[] = {
     {PATTERN_SIGNED, {CALL(1, 1)}, NULL}};
 
-static const suspicion after_many = {"after many calls", "drift", "it passed at first: state builds up from call to call", NULL};
+static const hint after_many = {"after many calls", CAUSE_DRIFT, "it passed at first: state builds up from call to call", NULL};
 static const trial last_trial = {PATTERN_SIGNED, {CALL(1, 1)}, &after_many};
 /* clang-format on */
 
@@ -48,7 +48,7 @@ static const struct regime {
 } regimes[] = {{1 << 17, small_trials, COUNT_OF(small_trials), 24},
                {1 << 22, medium_trials, COUNT_OF(medium_trials), 24},
                {1 << 29, large_trials, COUNT_OF(large_trials), 8},
-               {INT64_MAX, huge_trials, COUNT_OF(huge_trials), 3}};
+               {INT64_MAX, huge_trials, COUNT_OF(huge_trials), 4}};
 
 static const struct regime *regime_for(const lks_problem *p)
 {
@@ -56,29 +56,6 @@ static const struct regime *regime_for(const lks_problem *p)
     while (problem_elements(p) > r->most_elements)
         r++;
     return r;
-}
-
-lks_status check_room(const lks_problem *p, double input_copies, double output_copies)
-{
-    double host = 0, own = 0;
-    EACH_BUFFER (i, p) {
-        const lks_buffer *b = &p->buffers[i];
-        double bytes = (double)shape_elements(&b->shape) * dtype_of(b->type)->size;
-        host += bytes * (is_read(b) * input_copies + is_written(b) * output_copies);
-        own += bytes;
-    }
-    bool on_gpu = p->variant->backend == LKS_CUDA;
-    double needed[] = {host + (on_gpu ? 0 : own), on_gpu ? own : 0};
-    for (int gpu = 0; gpu < 2 && needed[gpu] > 64 << 20; gpu++) {
-        if (gpu)
-            TRY(cuda_device()->open());
-        double available = (double)(gpu ? cuda_device() : host_device())->memory_free();
-        if (needed[gpu] > available)
-            return failure(LKS_ERROR_MEMORY, "out of %smemory: this problem needs about %s, and %s is free",
-                           gpu ? "GPU " : "", scaled_figure(needed[gpu], "B").text,
-                           scaled_figure(available, "B").text);
-    }
-    return success();
 }
 
 /* From the parameters, so that a problem gets the same data alone as it did among others. */
@@ -98,33 +75,24 @@ static lks_status begin(problem_check *e)
 {
     const lks_problem *p = &e->problem;
     TRY(variant_check_problem(p->variant, p));
-    TRY(check_room(p, 3, regime_for(p)->output_copies));
+    TRY(check_host_room(p, 3, regime_for(p)->output_copies));
     announce_variant(e, NULL, NULL);
-    TRY(buffers_open(&e->subject, p, p->variant));
+    TRY(direct_runner(e, &open_exchange, &e->request->subject, NULL, NULL));
     return buffers_open(&e->reference, p, p->of->variants);
 }
 
 /* Calls that nothing checks, on data of their own. */
-static lks_status exercise(problem_check *e, const call_conditions *conditions, json_t *timing)
+static lks_status call_unjudged(problem_check *e, const exchange *kind, const void *order, uint64_t seed)
 {
     array_set inputs = {0};
-    announce_variant(e, conditions ? NULL : &last_trial, conditions);
-    lks_status status = make_inputs(&e->problem, PATTERN_SIGNED, random_bits(~e->seed, !conditions), &inputs);
+    lks_status status = make_inputs(&e->problem, PATTERN_SIGNED, seed, &inputs);
     if (!status.code)
-        status = buffers_place(&e->subject, conditions ? conditions->where : PLACE_GUARDED);
-    if (!status.code)
-        status = buffers_load(&e->subject, &inputs, (poison){1, 1});
-    if (!status.code && conditions)
-        status = buffers_call(&e->subject);
-    if (!status.code && !conditions && e->options->soak)
-        status = soak(&e->subject, &e->finding);
-    if (!status.code && !conditions && e->options->timed && !e->finding)
-        status = measure(&e->subject, e->options->warm, timing);
+        status = direct_runner(e, kind, order, &inputs, NULL);
     array_set_free(&inputs);
     return status;
 }
 
-static lks_status run_trials(problem_check *e, json_t *timing)
+static lks_status run_trials(problem_check *e)
 {
     const struct regime *regime = regime_for(&e->problem);
     TRY(begin(e));
@@ -135,94 +103,99 @@ static lks_status run_trials(problem_check *e, json_t *timing)
         if (applies || t.calls[1].where)
             TRY(run_trial(e, &t));
     }
-    if (e->finding || (!e->options->soak && !e->options->timed))
+    const check_mode *mode = &e->request->mode;
+    if (e->finding || (!mode->soak && !mode->timed))
         return success();
-    TRY(exercise(e, NULL, timing));
+    announce_variant(e, &last_trial, NULL);
+    TRY(call_unjudged(e, &exercise_exchange, mode, random_bits(~e->seed, 1)));
     return e->finding ? success() : run_trial(e, &last_trial);
 }
 
-static json_t *conclude(problem_check *e, lks_status status)
+/* The host reports an access to the page through a signal. A GPU says only which kind of fault it was. */
+static lks_status call_flush(problem_check *e)
 {
+    static const call_conditions flush = PLACED(PLACE_FLUSH);
+    call_order order = order_for(&flush);
+    order.unjudged = true;
+    TRY(begin(e));
+    if (!(e->placements >> PLACE_FLUSH & 1))
+        return success();
+    announce_variant(e, NULL, &flush);
+    lks_status status = call_unjudged(e, &call_exchange, &order, random_bits(~e->seed, 0));
+    if (e->bad_address) {
+        fail_with(e, status);
+        add_circumstances(e->finding, NULL, &flush);
+    }
+    return status;
+}
+
+static skip_reason skip_reason_of(lks_code code)
+{
+    return code == LKS_ERROR_MEMORY   ? SKIP_NO_MEMORY
+           : code == LKS_ERROR_FAILED ? SKIP_REFERENCE_FAILED
+                                      : SKIP_UNSUPPORTED;
+}
+
+static void conclude(problem_check *e, lks_status status)
+{
+    result *r = &e->reply->result;
     if (e->finding)
-        e->options->convict(json_incref(e->finding));
+        e->listener->convict(e->finding);
     announce_variant(e, NULL, NULL);
-    lks_status closed = buffers_close(&e->subject);
+    lks_status closed = direct_runner(e, &close_exchange, &(nothing){0}, NULL, NULL);
+    e->listener->announce(&(announcement){.in_reference = true});
     buffers_close(&e->reference);
     array_set_free(&e->previous);
     status = status.code || e->finding ? status : closed;
-    if (status.code == LKS_ERROR_FAILED && !e->finding &&
-        (!e->in_reference || is_reference(e->problem.variant)))
-        e->finding = json_finding_new(json_text("%s", status.message));
-
-    json_t *result = json_pack("{sb}", "poisoned", e->subject.faulted);
     if (status.code == LKS_ERROR_ARGUMENT)
         misuse("%s", status.message);
-    if (e->finding && !json_object_get(e->finding, "kind"))
-        json_finding_set_cause(e->finding, EVIDENCE_OBSERVED, e->subject.faulted ? "crash" : "error", "%s",
-                          e->subject.faulted
-                              ? "a fault on the GPU: a bad address, a misaligned access or a failed assertion"
-                              : "");
-    if (e->finding) {
-        record_finding(result, e->subject.faulted ? "crash" : "fail", e->finding);
-    } else if (status.code) {
-        put(result, "verdict", json_string("skip"));
-        put(result, "reason", json_text("%s", status.message));
-        put(result, "code", json_integer(status.code));
-        put(result, "in_reference", json_boolean(e->in_reference));
-    } else {
-        put(result, "verdict", json_string("pass"));
-    }
-    return result;
+    if (status.code == LKS_ERROR_FAILED && !e->finding &&
+        (!e->in_reference || is_reference(e->problem.variant)))
+        fail_with(e, status);
+
+    bool faulted = e->reply->poisoned;
+    if (e->finding && !e->finding->kind)
+        finding_set_cause(
+            e->finding, EVIDENCE_OBSERVED, faulted ? CAUSE_CRASH : CAUSE_ERROR, "%s",
+            faulted ? "a fault on the GPU: a bad address, a misaligned access or a failed assertion" : "");
+    if (e->finding)
+        result_set_finding(r, faulted ? VERDICT_CRASH : VERDICT_FAIL, e->finding);
+    else if (status.code)
+        result_set_skipped(r, skip_reason_of(status.code), status.message);
+    else
+        r->verdict = VERDICT_PASS;
 }
 
-static problem_check *new_problem_check(const lks_problem *p, const check_options *options)
+static void add_figures(const problem_check *e, result *r)
+{
+    if (has_passed(r) && !e->informative)
+        result_set_skipped(r, SKIP_VACUOUS,
+                           "vacuous: an output of all zeros would pass, so this shows nothing");
+    if (e->error.basis)
+        r->error = BOXED(e->error);
+    if (has_passed(r)) {
+        r->beyond_oracle = e->problem.of->oracle && !isfinite(e->problem.oracle_cost);
+        r->repeatable = e->varies ? SAID_NO : SAID_YES;
+    } else {
+        timing_free(r->timing);
+        r->timing = NULL;
+    }
+}
+
+void check_problem(const lks_problem *p, const check_request *request, const check_listener *listener,
+                   check_reply *reply)
 {
     problem_check *e = zeroed(1, sizeof *e);
-    e->problem = *p;
-    e->options = options;
-    e->seed = problem_seed(p, options->seed);
-    return e;
-}
-
-json_t *check_problem(const lks_problem *p, const check_options *options)
-{
-    problem_check *e = new_problem_check(p, options);
-    json_t *timing = json_object(), *result = conclude(e, run_trials(e, timing));
-    if (field_is(result, "verdict", "pass") && !e->informative) {
-        put(result, "verdict", json_string("skip"));
-        put(result, "reason",
-            json_string("vacuous: an output of all zeros would pass, so this shows nothing"));
-    }
-    if (e->basis)
-        put(result, "error",
-            json_pack("{so so so ss}", "share", json_measure(e->share), "ulps", json_measure(e->ulps),
-                      "relative_l2", json_measure(e->relative_l2), "basis", e->basis));
-    if (field_is(result, "verdict", "pass")) {
-        if (p->of->oracle && !isfinite(p->oracle_cost))
-            put(result, "beyond_oracle", json_true());
-        put(result, "repeatable", json_boolean(!e->varies));
-        json_object_update(result, timing);
-    }
-    json_decref(timing);
+    *e = (problem_check){.problem = *p,
+                         .request = request,
+                         .listener = listener,
+                         .reply = reply,
+                         .seed = problem_seed(p, request->subject.seed)};
+    shelf_set_room(request->keep_bytes);
+    conclude(e, request->mode.flush ? call_flush(e) : run_trials(e));
+    if (request->mode.flush)
+        reply->excused = !e->bad_address && !has_passed(&reply->result);
+    else
+        add_figures(e, &reply->result);
     free(e);
-    return result;
-}
-
-json_t *check_flush(const lks_problem *p, const check_options *options)
-{
-    static const call_conditions flush = PLACED(PLACE_FLUSH);
-    problem_check *e = new_problem_check(p, options);
-    lks_status status = begin(e);
-    if (!status.code && buffers_can_place(&e->subject, PLACE_FLUSH))
-        status = exercise(e, &flush, NULL);
-    /* The host reports an access to the page through a signal. A GPU says only which kind of fault it was. */
-    bool illegal = e->subject.faulted && strstr(status.message, "illegal memory access");
-    if (illegal) {
-        e->finding = json_finding_new(json_text("%s", status.message));
-        add_circumstances(e->finding, NULL, &flush);
-    }
-    json_t *result = conclude(e, status);
-    put(result, "excused", json_boolean(!illegal && !field_is(result, "verdict", "pass")));
-    free(e);
-    return result;
 }

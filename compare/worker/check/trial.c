@@ -3,26 +3,62 @@
 #include "common/random.h"
 #include "common/system.h"
 #include "compare/files/files.h"
-#include "compare/worker/check/error_map.h"
-#include "compare/worker/check/guards.h"
-#include "compare/worker/check/unjoined_threads.h"
-#include "compare/worker/judge/inputs.h"
+#include "compare/worker/causes/error_map.h"
+#include "compare/worker/causes/from_calls.h"
+#include "compare/worker/peer/peer.h"
 
+#include <assert.h>
 #include <fenv.h>
 #include <math.h>
 #include <stdlib.h>
 
 void announce_variant(const problem_check *e, const trial *t, const call_conditions *conditions)
 {
-    json_t *note = json_pack("{ss}", "phase", "variant");
-    add_circumstances(note, t, conditions);
-    e->options->announce(note);
+    announcement next = {0};
+    add_circumstances(&next.hint, t, conditions);
+    e->listener->announce(&next);
+    announcement_clear(&next);
+}
+
+void fail_with(problem_check *e, lks_status status)
+{
+    finding_free(e->finding);
+    e->finding = finding_new("%s", status.message);
+    e->finding->in_launch = e->in_launch;
+}
+
+lks_status direct_runner(problem_check *e, const exchange *kind, const void *order, const array_set *inputs,
+                         call_record *call)
+{
+    assert(kind->answered == &call_report_schema);
+    call_report report = {0};
+    lks_status status =
+        ask_runner((question){kind, order, &report}, inputs, &e->problem, call ? &call->outputs : NULL);
+    status = status.code ? status : refusal_status(&report.failure);
+    e->reply->poisoned = e->reply->poisoned || report.faulted;
+    e->bad_address = e->bad_address || report.bad_address;
+    e->in_launch = e->in_launch || report.in_launch;
+    e->placements |= report.placements;
+    if (call)
+        call->changed_later = report.changed_later;
+    if (report.finding && !e->finding)
+        e->finding = report.finding, report.finding = NULL;
+    if (report.timing && !e->reply->result.timing)
+        e->reply->result.timing = report.timing, report.timing = NULL;
+    call_report_clear(&report);
+    return status;
+}
+
+call_order order_for(const call_conditions *conditions)
+{
+    return (call_order){conditions->where, conditions->poisoned.outputs, conditions->poisoned.guards,
+                        conditions->late, false};
 }
 
 static lks_status save_array(const problem_check *e, const char *buffer, const char *suffix, const array *a)
 {
     char *name = text_make_file_name(text_of("%s", buffer)),
-         *path = text_of("%s/%s%s.npy", e->options->save, name, suffix);
+         *path = text_of("%s/%s%s.npy", e->request->mode.save, name, suffix);
     lks_status status = array_save(path, a);
     free(name);
     free(path);
@@ -38,58 +74,38 @@ static lks_status save_inputs(const problem_check *e, const array_set *inputs)
     return success();
 }
 
-static lks_status save_failure(const problem_check *e, const judgement *verdict)
+static lks_status save_failure(const problem_check *e, const judgement *seen)
 {
-    const char *name = e->problem.buffers[verdict->buffer].name;
-    TRY(save_array(e, name, ".expected", verdict->comparison.expected));
-    TRY(save_array(e, name, ".actual", verdict->comparison.actual));
-    return save_error_map(e->options->save, name, &verdict->comparison);
+    const char *name = e->problem.buffers[seen->buffer].name;
+    TRY(save_array(e, name, ".expected", seen->comparison.expected));
+    TRY(save_array(e, name, ".actual", seen->comparison.actual));
+    return save_error_map(e->request->mode.save, name, &seen->comparison, &e->reply->map);
 }
 
-static lks_status look_again(variant_buffers *r, call_record *call)
-{
-    array_set settled = {0};
-    lks_status status = buffers_fetch(r, &settled);
-    call->changed_later =
-        call->changed_later || (!status.code && !array_sets_identical(&call->outputs, &settled));
-    array_set_free(&settled);
-    return status;
-}
-
+/* The runner keeps the inputs, so they go with a trial's first call alone. */
 static lks_status make_call(problem_check *e, trial_record *t, call_record *call)
 {
-    variant_buffers *r = &e->subject;
     announce_variant(e, t->trial, &call->conditions);
-    TRY(buffers_place(r, call->conditions.where));
-    TRY(buffers_load(r, &t->inputs, call->conditions.poisoned));
-    int threads = count_threads();
-    if (call->conditions.late) {
-        TRY(buffers_call_late(r, &call->outputs, &call->changed_later));
-    } else {
-        TRY(buffers_call(r));
-        TRY(buffers_fetch(r, &call->outputs));
-    }
-    if (!r->device->queued && outwait_threads(threads))
-        TRY(look_again(r, call));
-    return call->conditions.late ? success() : find_stray_write(r, &e->finding);
+    call_order order = order_for(&call->conditions);
+    return direct_runner(e, &call_exchange, &order, call == t->calls ? &t->judge.expected->inputs : NULL,
+                         call);
 }
 
 static lks_status make_calls(problem_check *e, trial_record *t)
 {
     for (const call_conditions *c = t->trial->calls;
          c < t->trial->calls + MAX_CALLS && c->where && !e->finding; c++) {
-        if (!buffers_can_place(&e->subject, c->where))
+        if (!(e->placements >> c->where & 1))
             continue;
         call_record *call = &t->calls[t->count];
         *call = (call_record){.conditions = *c, .twin = t->count++};
         lks_status status = make_call(e, t, call);
         if (status.code == LKS_ERROR_UNAVAILABLE && c->where != PLACE_GUARDED) {
-            e->subject.placed = 0; /* it may decline a layout, and be judged on the others */
-            t->count--;
+            t->count--; /* it may decline a layout, and be judged on the others */
             continue;
         }
         if (status.code == LKS_ERROR_FAILED)
-            e->finding = json_finding_new(json_text("%s", status.message));
+            fail_with(e, status);
         if (e->finding)
             add_circumstances(e->finding, t->trial, c);
         else if (status.code)
@@ -109,19 +125,16 @@ static bool out_of_domain(const trial_record *t)
 {
     if (t->trial->inputs != PATTERN_LARGE && t->trial->inputs != PATTERN_SMALL)
         return false;
-    return judge_overflowed(&t->judge) ||
-           (t->trial->inputs == PATTERN_SMALL && t->judge.exceptions & FE_UNDERFLOW);
+    return expectation_overflowed(t->judge.expected) ||
+           (t->trial->inputs == PATTERN_SMALL && t->judge.expected->exceptions & FE_UNDERFLOW);
 }
 
 static void tally(problem_check *e, const call_record *call)
 {
-    const judgement *v = &call->verdict;
+    const judgement *v = &call->seen;
     e->informative = e->informative || !v->zeros_pass;
     e->varies = e->varies || (call->twin && call->conditions.where == PLACE_GUARDED);
-    e->basis = !e->basis || v->share > e->share ? v->basis : e->basis;
-    e->share = fmax(e->share, v->share);
-    e->ulps = fmax(e->ulps, v->ulps);
-    e->relative_l2 = fmax(e->relative_l2, v->relative_l2);
+    raise_error(&e->error, &v->error);
 }
 
 /* A finite poison leaves a pattern that can be read, where NaN swamps everything. */
@@ -144,16 +157,16 @@ static repetition repeat(problem_check *e, trial_record *t, const call_record *o
     lks_status status = success();
     for (double start = clock_seconds(); !status.code && !e->finding && r.passes + r.failures < most_calls &&
                                          clock_seconds() - start + t->call_seconds < most_seconds;) {
-        call_record call = {.conditions = original->conditions, .verdict = original->verdict};
+        call_record call = {.conditions = original->conditions, .seen = original->seen};
         status = make_call(e, t, &call);
         if (!status.code && !array_sets_identical(&call.outputs, &t->calls[original->twin].outputs)) {
             r.differ = true;
-            status = judge_outputs(&t->judge, &call.outputs, &call.verdict);
+            status = judge_outputs(&t->judge, &call.outputs, &call.seen);
         }
         ++*(status.code || fails(&call) ? &r.failures : &r.passes);
         array_set_free(&call.outputs);
     }
-    json_decref(e->finding);
+    finding_free(e->finding);
     e->finding = NULL;
     return r;
 }
@@ -163,27 +176,28 @@ static repetition repeat(problem_check *e, trial_record *t, const call_record *o
 static lks_status investigate(problem_check *e, trial_record *t)
 {
     t->shown = call_to_show(t);
-    e->options->convict(describe_trial(e, t));
+    finding *described = describe_trial(t);
+    e->listener->convict(described);
+    finding_free(described);
     if (!changed_later(t))
         t->repeats = repeat(e, t, t->shown);
     if (!changed_later(t) && !is_plain(t->shown))
         t->controls = repeat(e, t, t->calls);
-    e->finding = explain_trial(e, t);
-    return e->options->save ? save_failure(e, &t->shown->verdict) : success();
+    e->finding = explain_trial(t);
+    return e->request->mode.save ? save_failure(e, &t->shown->seen) : success();
 }
 
-static lks_status judge_calls(problem_check *e, trial_record *t, uint64_t seed)
+static lks_status judge_calls(problem_check *e, trial_record *t)
 {
-    e->options->announce(json_pack("{ss}", "phase", "reference"));
+    e->listener->announce(&(announcement){.in_reference = true});
     e->in_reference = true;
-    TRY(judge_open(&t->judge, &e->problem, &e->reference, &t->inputs, e->options,
-                   random_bits(seed, MAX_BUFFERS)));
+    TRY(judge_prepare(&t->judge));
     bool wrong = false;
     for (int i = 0, judged = out_of_domain(t) ? 0 : t->count; i < judged; i++) {
         call_record *call = &t->calls[i];
         if (call->twin == i)
-            TRY(judge_outputs(&t->judge, &call->outputs, &call->verdict));
-        call->verdict = t->calls[call->twin].verdict;
+            TRY(judge_outputs(&t->judge, &call->outputs, &call->seen));
+        call->seen = t->calls[call->twin].seen;
         tally(e, call);
         wrong = wrong || fails(call);
     }
@@ -193,25 +207,27 @@ static lks_status judge_calls(problem_check *e, trial_record *t, uint64_t seed)
 
 static lks_status conduct(problem_check *e, trial_record *t, uint64_t seed)
 {
-    TRY(make_inputs(&e->problem, t->trial->inputs, seed, &t->inputs));
-    if (e->options->save)
-        TRY(save_inputs(e, &t->inputs));
+    e->listener->announce(&(announcement){.in_reference = true}); /* the generators are the case's */
+    TRY(judge_open(&t->judge, &e->problem, &e->reference, (data_choice){t->trial->inputs, seed},
+                   e->request->subject.tolerance));
+    if (e->request->mode.save)
+        TRY(save_inputs(e, &t->judge.expected->inputs));
     double start = clock_seconds();
     TRY(make_calls(e, t));
     t->call_seconds = (clock_seconds() - start) / GREATER(t->count, 1);
-    return e->finding ? success() : judge_calls(e, t, seed);
+    return e->finding ? success() : judge_calls(e, t);
 }
 
 lks_status run_trial(problem_check *e, const trial *t)
 {
     trial_record *record = zeroed(1, sizeof *record);
-    record->trial = t;
+    *record = (trial_record){.trial = t, .problem = &e->problem, .previous = &e->previous};
     lks_status status = conduct(e, record, random_bits(e->seed, e->trials++));
     array_set_free(&e->previous);
     e->previous = record->calls[0].outputs;
     for (int i = 1; i < record->count; i++)
         array_set_free(&record->calls[i].outputs);
-    array_set_free(&record->inputs);
+
     judge_close(&record->judge);
     free(record);
     return status;

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static lks_status select_device(int device)
+static lks_status select_device(int ordinal)
 {
-    (void)device;
+    (void)ordinal;
     return success();
 }
 

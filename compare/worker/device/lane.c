@@ -8,9 +8,7 @@ size_t stored_bytes(const lks_problem *p, int buffer)
 
 lks_status lane_open(lane *l, const lks_problem *p, int ordinal)
 {
-    *l = (lane){.problem = *p,
-                .queues = p->variant->backend == LKS_CUDA ? cuda_queues() : host_queues(),
-                .device = ordinal};
+    *l = (lane){.problem = *p, .queues = p->variant->backend->queues(), .device = ordinal};
     EACH_BUFFER (i, p)
         l->problem.buffers[i].data = NULL;
     TRY(l->queues->select(ordinal));
@@ -79,7 +77,7 @@ lks_status lane_wait(lane *l)
 
 host_buffers host_buffers_for(const lks_problem *p, bool pinned)
 {
-    return (host_buffers){.owner = pinned && p->variant->backend == LKS_CUDA ? cuda_device() : host_device()};
+    return (host_buffers){.owner = pinned ? p->variant->backend->device() : host_device()};
 }
 
 lks_status host_buffers_add(host_buffers *c, int buffer, size_t bytes)

@@ -33,6 +33,14 @@ void array_set_free(array_set *set)
         array_free(&set->at[i]);
 }
 
+size_t array_set_bytes(const array_set *set)
+{
+    size_t bytes = 0;
+    for (int i = 0; i < MAX_BUFFERS; i++)
+        bytes += set->at[i].data ? array_bytes(&set->at[i]) : 0;
+    return bytes;
+}
+
 bool array_sets_identical(const array_set *a, const array_set *b)
 {
     for (int i = 0; i < MAX_BUFFERS; i++)
@@ -73,7 +81,7 @@ size_t buffers_span(const placed_buffer *s)
 
 lks_status buffers_open(variant_buffers *vb, const lks_problem *p, const lks_variant *v)
 {
-    *vb = (variant_buffers){.problem = *p, .device = v->backend == LKS_CUDA ? cuda_device() : host_device()};
+    *vb = (variant_buffers){.problem = *p, .device = v->backend->device()};
     vb->problem.variant = v;
     TRY(vb->device->open());
     vb->problem.stream = vb->device->stream();

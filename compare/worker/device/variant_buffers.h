@@ -83,9 +83,10 @@ int poison_byte(int which);
 double poison_value(lks_type type, int which);
 
 void array_set_free(array_set *set);
+size_t array_set_bytes(const array_set *set);
 bool array_sets_identical(const array_set *a, const array_set *b);
 
-/* The host rig whose variant is running, for the handler that names a bad address. */
+/* The host buffers whose variant is running, for the handler that names a bad address. */
 extern const variant_buffers *volatile running_buffers;
 
 #endif

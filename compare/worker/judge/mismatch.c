@@ -160,5 +160,5 @@ allowance rounding_allowance(const array *expected, double roundoff)
     const double roundoffs = 32, underflow = roundoff >= FLT_EPSILON / 2 ? FLT_MIN : DBL_MIN;
     return (allowance){.absolute = roundoffs * (roundoff * typical_magnitude(expected) + underflow),
                        .relative = roundoffs * roundoff,
-                       .basis = "rounding"};
+                       .basis = BASIS_ROUNDING};
 }

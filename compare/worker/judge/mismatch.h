@@ -3,6 +3,7 @@
 #define COMPARE_WORKER_JUDGE_MISMATCH_H
 
 #include "common/array.h"
+#include "compare/records/result.h"
 
 /* A scalar may be off by max(absolute + relative |expected|, scale each[i]), and by `steps` of the actual
  * array's own spacing besides. */
@@ -10,7 +11,7 @@ typedef struct {
     double absolute, relative;
     const double *each; /* or NULL */
     double scale, steps;
-    const char *basis; /* "exact", "model", "measured", ... */
+    basis basis;
 } allowance;
 
 typedef struct {

@@ -3,6 +3,8 @@
 
 #include "common/text.h"
 
+#include <fenv.h>
+
 void (*on_note)(const char *text);
 void (*on_stage)(const char *name);
 
@@ -31,6 +33,12 @@ int lks_given(const lks_problem *p, const char *input)
     return file ? file->shape.rank : 0;
 }
 
+static void note_personal(const lks_problem *p)
+{
+    if (p->personal)
+        *p->personal = true;
+}
+
 double lks_real(const lks_problem *p, const char *name)
 {
     int index = find_parameter(p->of, name),
@@ -38,6 +46,8 @@ double lks_real(const lks_problem *p, const char *name)
     if (index < 0 && tuning < 0)
         misuse("%s has no parameter '%s' here; tuning parameters belong to their variant's calls",
                p->of->name, name ? name : "");
+    if (index < 0)
+        note_personal(p);
     return index >= 0 ? p->values[index] : p->tuning[tuning];
 }
 
@@ -91,6 +101,7 @@ void *lks_stream(const lks_problem *p)
 
 void *lks_user(const lks_problem *p)
 {
+    note_personal(p);
     return p->variant ? p->variant->user : NULL;
 }
 
@@ -156,13 +167,29 @@ lks_status callback_status(lks_problem *p, int returned, const char *who)
                        : failure(LKS_ERROR_FAILED, "%s returned the error code %d", who, returned);
 }
 
+/* A call that leaves the rounding mode changed would change Lockstep's own arithmetic, and its next call's.
+ */
+static int call_in_usual_mode(lks_problem *p)
+{
+    femode_t mode;
+    fegetmode(&mode);
+    int rounding = fegetround(), returned = p->variant->run(p);
+    bool changed = fegetround() != rounding;
+    fesetmode(&mode);
+    if (changed)
+        lks_note(p, "%s/%s leaves the rounding mode changed", p->of->name, p->variant->name);
+    return returned;
+}
+
 lks_status call_variant(lks_problem *p, lks_run_fn *callback)
 {
     const lks_variant *v = p->variant;
-    int returned = callback(p);
-    const char *launch_error = v->backend == LKS_CUDA && v->launch_error ? v->launch_error() : NULL;
-    if (launch_error && returned != LKS_UNSUPPORTED)
-        return failure(text_is(launch_error, "out of memory") ? LKS_ERROR_MEMORY : LKS_ERROR_FAILED,
+    int returned = callback == v->run ? call_in_usual_mode(p) : callback(p);
+    const char *launch_error = v->backend->fault_named && v->launch_error ? v->launch_error() : NULL;
+    p->launch_refused = launch_error && returned != LKS_UNSUPPORTED;
+    if (p->launch_refused)
+        return failure(v->backend->fault_named(launch_error) == FAULT_NO_MEMORY ? LKS_ERROR_MEMORY
+                                                                                : LKS_ERROR_FAILED,
                        "a launch or CUDA call failed: %s", launch_error);
     return callback_status(p, returned, is_reference(v) ? "the reference" : "the variant");
 }

@@ -2,7 +2,9 @@
 #ifndef COMPARE_WORKER_MODEL_MODEL_H
 #define COMPARE_WORKER_MODEL_MODEL_H
 
+#include "common/backend.h"
 #include "common/lists.h"
+#include "compare/records/catalog.h"
 #include "fixtures/patterns.h"
 
 #include <lockstep.h>
@@ -14,8 +16,6 @@ typedef struct {
     int count;
     double *at;
 } value_list;
-
-typedef enum { PARAMETER_SIZE, PARAMETER_INT, PARAMETER_REAL, PARAMETER_CHOICE } parameter_kind;
 
 typedef struct {
     char name[MAX_NAME];
@@ -52,7 +52,7 @@ struct lks_variant {
     char name[MAX_NAME];
     lks_case *of;
     int plugin; /* 0 for a built-in */
-    lks_backend backend;
+    const backend *backend;
     lks_run_fn *run, *setup, *teardown;
     const char *(*launch_error)(void);
     void *user;
@@ -128,8 +128,12 @@ struct lks_problem {
     int split_size; /* a parameter, when split_step is not 0 */
     int64_t split_step;
     void *stream, *state;
-    lks_status reason; /* from lks_skip, lks_fail or lks_forward */
+    bool launch_refused; /* by the device, in the last call */
+    bool *personal;      /* if not NULL, set when a callback asks for something of its variant's own */
+    lks_status reason;   /* from lks_skip, lks_fail or lks_forward */
 };
+
+typedef void register_fn(lks_registry *registry);
 
 #define EACH_PARAMETER(i, c) for (int i = 0; (i) < (c)->parameter_count; (i)++) /* NOLINT */
 #define EACH_BUFFER(i, p) for (int i = 0; (i) < (p)->buffer_count; (i)++)       /* NOLINT */

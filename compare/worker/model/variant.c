@@ -25,7 +25,7 @@ lks_variant *find_variant(const lks_case *c, const char *name)
     return found;
 }
 
-lks_variant *lks_add_variant(lks_case *c, const char *name, lks_backend backend, lks_run_fn *run)
+lks_variant *lks_add_variant(lks_case *c, const char *name, lks_backend where, lks_run_fn *run)
 {
     const lks_variant *earlier = find_variant(c, name);
     if (earlier && (earlier->plugin == c->registry->plugin || is_reference(earlier)))
@@ -36,11 +36,11 @@ lks_variant *lks_add_variant(lks_case *c, const char *name, lks_backend backend,
     *end = v;
     *v = (lks_variant){.of = c,
                        .plugin = c->registry->plugin,
-                       .backend = backend,
+                       .backend = backend_find(where),
                        .run = run,
                        .launch_error = c->registry->launch_error};
     copy_name(v->name, name, "a variant");
-    if (!run || (backend != LKS_HOST && backend != LKS_CUDA))
+    if (!run || !v->backend)
         misuse("lks_add_variant: '%s' needs a function, and LKS_HOST or LKS_CUDA", name);
     return v;
 }

@@ -1,6 +1,6 @@
 #include "compare/worker/probe/probe.h"
 
-#include "common/device.h"
+#include "common/backend.h"
 #include "common/probes.h"
 #include "common/samples.h"
 #include "common/system.h"
@@ -42,8 +42,8 @@ static lks_status time_copy(device_copy copy, json_t *row, const char *key)
     samples s = {0};
     for (double begun = clock_seconds(); !samples_enough(&s, clock_seconds() - begun, 0.005);) {
         double start = clock_seconds();
-        cuda_device()->copy(copy);
-        TRY(cuda_device()->wait());
+        gpu_backend()->device()->copy(copy);
+        TRY(gpu_backend()->device()->wait());
         s.at[s.count++] = clock_seconds() - start;
     }
     put_rate(row, key, (double)copy.width / samples_median(&s));
@@ -67,7 +67,7 @@ static lks_status time_sizes(void *on_gpu, void *pinned, void *pageable, json_t 
 
 static lks_status probe_transfers(json_t *cuda)
 {
-    const device *d = cuda_device();
+    const device *d = gpu_backend()->device();
     device_region region;
     TRY(d->map(LARGEST_COPY, &region));
     void *pinned = NULL, *pageable = zeroed(LARGEST_COPY, 1);
@@ -85,7 +85,7 @@ static lks_status probe_links(json_t *cuda, json_t *ceilings)
 {
     link_rates r;
     gpu_facts facts;
-    TRY(describe_gpu(&facts));
+    TRY(gpu_backend()->describe(&facts));
     TRY(probe_gpu_links(LARGEST_COPY, &r));
     for (int i = 0; i < r.count; i++)
         push(list_at(cuda, "links"), json_pack("{sf sf}", "upload", r.upload[i], "download", r.download[i]));
@@ -109,7 +109,7 @@ static lks_status add_launch_costs(int threads, json_t *row)
 /* The links come last, since they open the other GPUs. */
 lks_status probe_gpu(json_t *probe)
 {
-    TRY(cuda_device()->open());
+    TRY(gpu_backend()->device()->open());
     json_t *cuda = object_at(probe, "cuda"), *ceilings = object_at(object_at(probe, "ceilings"), "cuda");
     TRY(probe_rates(cuda, ceilings));
     TRY(probe_transfers(cuda));

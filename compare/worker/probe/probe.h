@@ -2,6 +2,7 @@
 #ifndef COMPARE_WORKER_PROBE_PROBE_H
 #define COMPARE_WORKER_PROBE_PROBE_H
 
+#include "common/probes.h"
 #include "compare/records/json.h"
 
 lks_status probe_host(json_t *probe);
@@ -11,11 +12,5 @@ lks_status probe_visible_gpus(int count, json_t *entry);
 
 /* A new string: CUDA_VISIBLE_DEVICES for the first `count` of those that it now names (NULL: all). */
 char *first_gpus(const char *visible, int count);
-
-/* 1, 2, 4 and so on, ending on `most`; the next after that is above it. */
-static inline int next_count(int count, int most)
-{
-    return count < most && 2 * count > most ? most : 2 * count;
-}
 
 #endif

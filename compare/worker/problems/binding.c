@@ -78,15 +78,12 @@ void binding_add_source(binding *b, const char *input, array_source source)
     b->sources[b->given.count - 1] = source;
 }
 
-binding *binding_new(const lks_case *c, const json_t *words)
+binding *binding_new(const lks_case *c, const text_list *words)
 {
     binding *b = zeroed(1, sizeof *b);
     b->of = c;
-    for (size_t i = 0; i < json_array_size(words) && !b->parsed.code; i++) {
-        char *word = json_bytes_of(json_array_get(words, i));
-        b->parsed = assignments_add_word(&b->words, c, word);
-        free(word);
-    }
+    for (int i = 0; i < words->count && !b->parsed.code; i++)
+        b->parsed = assignments_add_word(&b->words, c, words->at[i]);
     for (const file_adapter *const *a = first_adapter; a != adapters_end && !c->plugin; a++)
         b->adapter = fnmatch((*a)->cases, c->name, 0) == 0 ? *a : b->adapter;
     return b;

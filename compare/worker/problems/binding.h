@@ -2,8 +2,8 @@
 #ifndef COMPARE_WORKER_PROBLEMS_BINDING_H
 #define COMPARE_WORKER_PROBLEMS_BINDING_H
 
+#include "common/lists.h"
 #include "compare/files/adapter.h"
-#include "compare/records/json.h"
 #include "compare/worker/problems/words.h"
 
 struct binding {
@@ -17,8 +17,7 @@ struct binding {
     lks_status parsed;
 };
 
-/* `words` is a list of json_bytes. */
-binding *binding_new(const lks_case *c, const json_t *words);
+binding *binding_new(const lks_case *c, const text_list *words);
 /* Opens the input files, and reads no more of them than it must. */
 lks_status binding_open(binding *b);
 /* Reads them whole, for a check. */

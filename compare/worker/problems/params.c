@@ -3,29 +3,40 @@
 
 #include <stdlib.h>
 
-json_t *parameter_json(const parameter *of, double value)
+void set_parameter_value(named_values *params, const parameter *of, double value)
 {
     if (of->kind == PARAMETER_CHOICE)
-        return json_string(of->choices.at[(int)value]);
-    return of->kind == PARAMETER_REAL ? json_real(value) : json_integer((json_int_t)value);
+        values_set_text(params, of->name, of->choices.at[(int)value]);
+    else if (of->kind == PARAMETER_REAL)
+        values_set_real(params, of->name, value);
+    else
+        values_set_integer(params, of->name, (int64_t)value);
 }
 
 /* A real that follows a size is left out at its default, so that it moves when that size is swept or shrunk.
  */
-json_t *problem_params(const lks_problem *p)
+named_values problem_params(const lks_problem *p)
 {
-    json_t *params = json_object();
+    named_values params = {0};
     EACH_PARAMETER (i, p->of)
         if (!follows_always(&p->of->parameters[i]) || p->values[i] != followed_value(p, i))
-            put(params, p->of->parameters[i].name, parameter_json(&p->of->parameters[i], p->values[i]));
+            set_parameter_value(&params, &p->of->parameters[i], p->values[i]);
     return params;
 }
 
-static lks_status read_value(const parameter *of, const json_t *params, double *value)
+named_values params_with_tuning(const lks_problem *p)
 {
-    if (!json_object_get(params, of->name))
+    named_values params = problem_params(p);
+    for (int i = 0; i < p->variant->tuning_count; i++)
+        set_parameter_value(&params, &p->variant->tunings[i], p->tuning[i]);
+    return params;
+}
+
+static lks_status read_value(const parameter *of, const named_values *params, double *value)
+{
+    if (!values_find(params, of->name))
         return success();
-    char *text = value_as_text(json_object_get(params, of->name));
+    char *text = value_text(values_find(params, of->name));
     value_list values = {0};
     lks_status status = parse_values(of, text, &values);
     *value = status.code ? *value : values.at[0];
@@ -34,12 +45,12 @@ static lks_status read_value(const parameter *of, const json_t *params, double *
     return status;
 }
 
-lks_status problem_set_params(lks_problem *p, const json_t *params)
+lks_status problem_set_params(lks_problem *p, const named_values *params)
 {
     EACH_PARAMETER (i, p->of)
         TRY(read_value(&p->of->parameters[i], params, &p->values[i]));
     EACH_PARAMETER (i, p->of)
-        if (follows_always(&p->of->parameters[i]) && !json_object_get(params, p->of->parameters[i].name))
+        if (follows_always(&p->of->parameters[i]) && !values_find(params, p->of->parameters[i].name))
             p->values[i] = followed_value(p, i);
     for (int i = 0; i < p->variant->tuning_count; i++) {
         p->tuning[i] = p->variant->tunings[i].tried.at[0];

@@ -28,7 +28,7 @@ double fit_size(const lks_variant *v, int index, double value, bool down)
 }
 
 /* Each size keeps its remainder, so that a port which needs some multiple still gets it. */
-static void add_companion(json_t *entry, const lks_problem *p)
+static void add_companion(planned_problem *entry, const lks_problem *p)
 {
     lks_problem small = *p;
     EACH_PARAMETER (i, p->of) {
@@ -41,22 +41,22 @@ static void add_companion(json_t *entry, const lks_problem *p)
             small.values[i] += followed_value(&small, i) - followed_value(p, i);
     if (!p->given->count && !problem_describe(&small).code &&
         problem_elements(&small) * 16 < problem_elements(p))
-        put(entry, "companion", problem_params(&small));
+        entry->companion = problem_params(&small);
 }
 
-json_t *plan_add(planner *n, const lks_problem *p, bool chosen)
+planned_problem *plan_add(planner *n, const lks_problem *p, bool chosen)
 {
-    json_t *params = problem_params(p), *entry = NULL;
-    char *key = params_as_text(params, NULL);
-    if (!json_object_get(n->seen, key)) {
-        put(n->seen, key, json_true());
-        entry = json_pack("{sO sI so sb}", "params", params, "elements", (json_int_t)problem_elements(p),
-                          "flops", json_figure(p->flops), "chosen", chosen);
-        push(n->problems, entry);
-    }
-    json_decref(params);
+    planned_problem entry = {
+        .params = problem_params(p), .elements = problem_elements(p), .flops = p->flops, .chosen = chosen};
+    char *key = values_text(&entry.params, NULL);
+    bool fresh = set_add_new(&n->seen, key);
     free(key);
-    return entry;
+    if (!fresh) {
+        planned_problem_clear(&entry);
+        return NULL;
+    }
+    LIST_ADD(*n->problems, entry);
+    return &n->problems->at[n->problems->count - 1];
 }
 
 /* The values of each parameter, and which move together. */
@@ -134,7 +134,7 @@ static lks_status add_product(planner *n, const product *all, bool chosen)
     const lks_case *c = n->binding->of;
     bool checking = n->kind == PLAN_CHECK || n->kind == PLAN_THOROUGH, any = chosen;
     int axis = choose_axis(c, all);
-    lks_status refusal = success();
+    lks_status refused = success();
     lks_problem p;
     problem_init(&p, c, &n->binding->given);
     if (pick(all, axis, MOST_PROBLEMS, &p))
@@ -145,20 +145,20 @@ static lks_status add_product(planner *n, const product *all, bool chosen)
             p.values[i] = chosen && is_size(c, i) ? ceil(p.values[i] / multiple) * multiple : p.values[i];
         }
         lks_status status = binding_infer(n->binding, &p, all->named);
-        refusal = status.code ? status : refusal;
+        refused = status.code ? status : refused;
         any = any || !status.code;
         if (status.code || (chosen && checking && variant_check_problem(n->variant, &p).code))
             continue;
-        json_t *entry = plan_add(n, &p, chosen);
+        planned_problem *entry = plan_add(n, &p, chosen);
         for (int i = 0; entry && i < c->parameter_count; i++)
             if (moves_with(c, all, i, axis))
-                push(list_at(entry, "axis"), json_string(c->parameters[i].name));
+                texts_add(&entry->axis, c->parameters[i].name);
         if (entry && !(chosen && checking))
             add_companion(entry, &p);
     }
-    if (any && refusal.code && !chosen)
-        lks_note(NULL, "some combinations make no problem, and are left out: %.300s", refusal.message);
-    return any ? success() : refusal;
+    if (any && refused.code && !chosen)
+        lks_note(NULL, "some combinations make no problem, and are left out: %.300s", refused.message);
+    return any ? success() : refused;
 }
 
 /* The user's words overrule those of the case's own problems. */
@@ -218,7 +218,7 @@ static void add_doubling(planner *n, product *all)
 static lks_status add_problems(planner *n, product *all)
 {
     const lks_case *c = n->binding->of;
-    bool fixed = n->binding->given.count > 0 || n->kind == PLAN_NAMED;
+    bool fixed = n->binding->given.count > 0;
     TRY(read_words(c, &n->binding->words, all));
     EACH_PARAMETER (i, c) {
         n->named[i] = all->values[i];
@@ -235,63 +235,63 @@ static lks_status add_problems(planner *n, product *all)
         add_doubling(n, all);
         TRY(add_product(n, all, true));
     }
-    return json_array_size(n->problems) ? success() : add_words(n, NULL); /* which says why there is none */
+    return n->problems->count ? success() : add_words(n, NULL); /* which says why there is none */
 }
 
-static lks_status add_tunings(const binding *b, const lks_variant *v, json_t *plan)
+/* The last tuning parameter moves fastest. */
+static lks_status add_tunings(const binding *b, const lks_variant *v, values_list *tunings)
 {
-    json_t *combinations = json_pack("[{}]");
+    value_list named[MAX_TUNINGS] = {0};
+    const value_list *values[MAX_TUNINGS] = {0};
     lks_status status = success();
-    for (const parameter *t = v->tunings; t < v->tunings + v->tuning_count && !status.code; t++) {
-        value_list named = {0};
-        if (binding_word(b, t->name))
-            status = parse_values(t, binding_word(b, t->name), &named);
-        const value_list *values = named.count ? &named : &t->tried;
-        json_t *longer = json_array();
-        for (size_t i = 0; i < json_array_size(combinations) * values->count && i < MOST_PROBLEMS; i++) {
-            json_t *one = json_copy(json_array_get(combinations, i / values->count));
-            put(one, t->name, parameter_json(t, values->at[i % values->count]));
-            push(longer, one);
-        }
-        json_decref(combinations);
-        combinations = longer;
-        free(named.at);
+    double count = 1;
+    for (int t = 0; t < v->tuning_count && !status.code; t++) {
+        const char *word = binding_word(b, v->tunings[t].name);
+        status = word ? parse_values(&v->tunings[t], word, &named[t]) : status;
+        values[t] = word ? &named[t] : &v->tunings[t].tried;
+        count *= values[t]->count;
     }
-    put(plan, "tunings", combinations);
-    return json_array_size(combinations) < MOST_PROBLEMS ? status
-                                                         : bad_input("%s has too many tunings", v->name);
+    if (!status.code && count >= MOST_PROBLEMS)
+        status = bad_input("%s has too many tunings", v->name);
+    for (int number = 0; !status.code && number < count; number++) {
+        named_values one = {0};
+        for (int t = 0, period = (int)count; t < v->tuning_count; t++) {
+            period /= values[t]->count;
+            set_parameter_value(&one, &v->tunings[t], values[t]->at[number / period % values[t]->count]);
+        }
+        LIST_ADD(*tunings, one);
+    }
+    for (int t = 0; t < MAX_TUNINGS; t++)
+        free(named[t].at);
+    return status;
 }
 
-lks_status make_plan(binding *b, const lks_variant *v, plan_kind kind, json_t *plan)
+lks_status make_plan(binding *b, const lks_variant *v, plan_kind kind, problem_plan *plan)
 {
-    planner n = {.binding = b,
-                 .variant = v,
-                 .kind = kind,
-                 .problems = list_at(plan, "problems"),
-                 .seen = json_object()};
+    planner n = {.binding = b, .variant = v, .kind = kind, .problems = &plan->problems};
     product all = {0};
     lks_status status = add_problems(&n, &all);
     product_free(&all);
-    json_decref(n.seen);
-    return status.code ? status : add_tunings(b, v, plan);
+    set_free(&n.seen);
+    return status.code ? status : add_tunings(b, v, &plan->tunings);
 }
 
 lks_status sole_problem(binding *b, const lks_variant *v, lks_problem *p)
 {
     product all = {0};
-    json_t *plan = json_object();
+    problem_plan plan = {0};
     lks_status status = read_words(b->of, &b->words, &all);
     problem_init(p, b->of, &b->given);
     p->variant = v;
     if (!status.code && pick(&all, -1, 1, p))
         status = bad_input("this command takes one value for each parameter; lockstep sweep takes lists");
     if (!status.code)
-        status = add_tunings(b, v, plan);
+        status = add_tunings(b, v, &plan.tunings);
     if (!status.code)
-        status = problem_set_params(p, json_array_get(json_object_get(plan, "tunings"), 0));
+        status = problem_set_params(p, plan.tunings.at);
     if (!status.code && pick(&all, -1, 0, p))
         status = binding_infer(b, p, all.named);
     product_free(&all);
-    json_decref(plan);
+    problem_plan_clear(&plan);
     return status;
 }

@@ -2,8 +2,8 @@
 #include "compare/worker/requests/worker.h"
 
 #include "compare/files/files.h"
+#include "compare/worker/causes/error_map.h"
 #include "compare/worker/causes/from_values.h"
-#include "compare/worker/check/error_map.h"
 
 #include <float.h>
 #include <math.h>
@@ -42,8 +42,8 @@ static allowance default_allowance(const array *expected, const array *actual)
     const double long_sums = 4;
     const dtype *wanted = dtype_of(expected->type), *got = dtype_of(actual->type);
     if (!wanted->real || !got->real)
-        return wanted->real == got->real ? (allowance){.basis = "exact"}
-                                         : (allowance){.absolute = 0.5, .basis = "rounding"};
+        return wanted->real == got->real ? (allowance){.basis = BASIS_EXACT}
+                                         : (allowance){.absolute = 0.5, .basis = BASIS_ROUNDING};
     int digits = LESSER(wanted->digits, got->digits);
     allowance allowed =
         rounding_allowance(expected, long_sums * (digits > FLT_MANT_DIG ? DBL_EPSILON : FLT_EPSILON) / 2);
@@ -52,43 +52,32 @@ static allowance default_allowance(const array *expected, const array *actual)
     return allowed;
 }
 
-static lks_status judge_arrays(const json_t *request, const array *expected, const array *actual,
-                               json_t *reply)
+static lks_status judge_arrays(const compare_request *request, const array *expected, const array *actual,
+                               compare_reply *reply)
 {
-    check_options options = check_options_of(request);
+    const tolerance *user = request->tolerance;
     comparison c = {
-        expected, actual, {.absolute = options.absolute, .relative = options.relative, .basis = "user"}};
-    c.allowed = options.has_tolerance ? c.allowed : default_allowance(expected, actual);
+        expected, actual,
+        user ? (allowance){.absolute = user->absolute, .relative = user->relative, .basis = BASIS_USER}
+             : default_allowance(expected, actual)};
     mismatch m = compare_arrays(&c);
-    m.truncated = m.truncated && !options.has_tolerance;
-    json_object_update_new(reply, json_pack("{so so so ss sb so}", "share", json_figure(m.share), "ulps",
-                                            json_figure(m.ulps), "relative_l2", json_figure(m.relative_l2),
-                                            "basis", c.allowed.basis, "vacuous", m.zeros_pass, "shape",
-                                            json_text("%s", shape_as_text(&expected->shape).text)));
+    m.truncated = m.truncated && !user;
+    reply->error = (error_summary){m.share, m.ulps, m.relative_l2, c.allowed.basis};
+    reply->vacuous = m.zeros_pass;
+    reply->shape = text_copy(shape_as_text(&expected->shape).text);
     if (m.wrong || m.truncated) {
-        put(reply, "finding", finding_of_mismatch("actual", &c, &m));
-        diagnose_values(json_object_get(reply, "finding"), &c, &m);
+        reply->finding = finding_of_mismatch("actual", &c, &m);
+        diagnose_values(reply->finding, &c, &m);
     }
-    char *save = json_bytes_of(json_object_get(request, "save"));
-    lks_status status = *save ? save_error_map(save, "actual", &c) : success();
-    free(save);
-    return status;
+    return request->save ? save_error_map(request->save, "actual", &c, &reply->map) : success();
 }
 
-static lks_status open_named(const json_t *request, size_t index, array *a)
-{
-    char *path = json_bytes_of(json_array_get(json_object_get(request, "files"), index));
-    lks_status status = array_open(path, a);
-    free(path);
-    return status;
-}
-
-static lks_status answer_compare(const json_t *request, json_t *reply)
+static lks_status answer_compare(const compare_request *request, compare_reply *reply)
 {
     array expected = {0}, actual = {0};
-    lks_status status = open_named(request, 0, &expected);
+    lks_status status = array_open(request->expected, &expected);
     if (!status.code)
-        status = open_named(request, 1, &actual);
+        status = array_open(request->actual, &actual);
     if (!status.code)
         status = match_shapes(&expected, &actual);
     if (!status.code)
@@ -97,4 +86,4 @@ static lks_status answer_compare(const json_t *request, json_t *reply)
     array_free(&actual);
     return status;
 }
-REQUEST("compare", answer_compare);
+REQUEST(compare, answer_compare);

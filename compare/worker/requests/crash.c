@@ -2,7 +2,7 @@
 #include "compare/worker/requests/worker.h"
 
 #include "common/output_file.h"
-#include "compare/worker/check/guards.h"
+#include "compare/worker/runner/guards.h"
 
 #include <signal.h>
 #include <string.h>
@@ -13,14 +13,9 @@ static int program;
 
 static void report_address(const void *address)
 {
-    char place[2 * MAX_NAME + 32], message[sizeof place + 64];
-    if (!running_buffers || !describe_stray_address(running_buffers, address, place, sizeof place))
-        return;
-    for (char *at = place; *at; at++)
-        *at = *at == '"' || *at == '\\' ? '?' : *at;
-    char *end = stpcpy(stpcpy(stpcpy(message, "\n{\"event\":\"stray\",\"body\":\""), place), "\"}\n");
-    if (write(program, message, end - message) < 0)
-        _exit(1);
+    char place[2 * MAX_NAME + 32];
+    if (running_buffers && describe_stray_address(running_buffers, address, place, sizeof place))
+        channel_send_stray(program, place);
 }
 
 static void on_fatal_signal(int number, siginfo_t *facts, void *context)

@@ -1,7 +1,7 @@
 /* What a reader must know of this machine to trust its figures. */
 #include "compare/worker/requests/worker.h"
 
-#include "common/device.h"
+#include "common/backend.h"
 #include "common/system.h"
 
 #include <cblas.h>
@@ -13,14 +13,14 @@
 #include <unistd.h>
 
 /* As ranges: "0-7,16-23". */
-static json_t *affinity(void)
+static char *affinity(void)
 {
     char *list = system_file_field("/proc/self/status", "Cpus_allowed_list");
     cpu_set_t allowed;
-    json_t *text = list && *list ? json_text("%s", list)
-                   : sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                       ? json_text("%d cores", CPU_COUNT(&allowed))
-                       : json_null();
+    char *text = list && *list ? text_copy(list)
+                 : sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                     ? text_of("%d cores", CPU_COUNT(&allowed))
+                     : NULL;
     free(list);
     return text;
 }
@@ -38,7 +38,7 @@ static const char *kernel_lag(const char *kernel)
     return NULL;
 }
 
-static void describe_host(json_t *machine)
+static void describe_host(machine *m)
 {
     static const char *const threading[] = {"serial", "pthreads", "openmp"};
     char *name = system_file_field("/proc/cpuinfo", "model name");
@@ -46,70 +46,63 @@ static void describe_host(json_t *machine)
         usable = omp_get_num_procs();
     int pool = openblas_get_parallel(), blas_threads = openblas_get_num_threads();
     const char *kernel = openblas_get_corename();
-    put(machine, "cpu",
-        json_pack("{so si si so}", "name", json_text("%s", name ? name : "unknown"), "cores", cores,
-                  "threads", threads, "affinity", affinity()));
-    put(machine, "openblas",
-        json_pack("{ss ss si ss}", "kernel", kernel, "threading", threading[pool % 3], "threads",
-                  blas_threads, "config", openblas_get_config()));
-    free(name);
+    m->cpu = (cpu_info){name ? name : text_of("unknown"), cores, threads, affinity()};
+    m->openblas = (blas_info){text_copy(kernel), text_copy(threading[pool % 3]), blas_threads,
+                              text_copy(openblas_get_config())};
 
-    json_t *warnings = list_at(machine, "warnings");
+    text_list *warnings = &m->warnings;
     if (LESSER(threads, usable) == 1 && cores > 1)
-        push(warnings,
-             json_text(
-                 "the CPU baseline runs on one thread of %d: see OMP_NUM_THREADS, and mpirun's --bind-to",
-                 cores));
+        texts_addf(warnings,
+                   "the CPU baseline runs on one thread of %d: see OMP_NUM_THREADS, and mpirun's --bind-to",
+                   cores);
     else if (threads > usable)
-        push(warnings,
-             json_text("the CPU baseline has %d threads fighting over %d cores: see OMP_NUM_THREADS", threads,
-                       usable));
+        texts_addf(warnings, "the CPU baseline has %d threads fighting over %d cores: see OMP_NUM_THREADS",
+                   threads, usable);
     if (blas_threads == 1 && threads > 1)
-        push(warnings,
-             json_text("OpenBLAS runs on one thread where OpenMP has %d: see OPENBLAS_NUM_THREADS", threads));
+        texts_addf(warnings, "OpenBLAS runs on one thread where OpenMP has %d: see OPENBLAS_NUM_THREADS",
+                   threads);
     else if (pool == 1 && threads > 1)
-        push(warnings,
-             json_string(
-                 "OpenBLAS has a thread pool of its own, which fights OpenMP's: install its OpenMP build"));
+        texts_addf(warnings,
+                   "OpenBLAS has a thread pool of its own, which fights OpenMP's: install its OpenMP build");
     if (kernel_lag(kernel))
-        push(warnings, json_text("OpenBLAS uses its %s kernel, but %s", kernel, kernel_lag(kernel)));
+        texts_addf(warnings, "OpenBLAS uses its %s kernel, but %s", kernel, kernel_lag(kernel));
 }
 
-static json_t *cuda_version(int version)
-{
-    return json_text("%d.%d", version / 1000, version % 1000 / 10);
-}
-
-static void describe_device(json_t *machine)
+static void describe_device(machine *m)
 {
     gpu_facts g;
-    lks_status status = describe_gpu(&g);
+    lks_status status = gpu_backend()->describe(&g);
     if (status.code) {
-        put(machine, "gpu", json_null());
-        put(machine, "no_gpu", json_text("%s", status.message));
+        m->no_gpu = text_copy(status.message);
         return;
     }
-    put(machine, "gpu",
-        json_pack("{so si so si si si si sI sI si}", "name", json_text("%s", g.name), "count", g.count,
-                  "capability", json_text("%d.%d", g.major, g.minor), "sms", g.multiprocessors, "clock_mhz",
-                  g.clock_mhz, "memory_clock_mhz", g.memory_clock_mhz, "bus_bits", g.bus_bits, "l2_bytes",
-                  (json_int_t)g.l2_bytes, "memory_bytes", (json_int_t)g.memory_bytes, "copy_engines",
-                  g.copy_engines));
-    put(machine, "driver", cuda_version(g.driver));
-    put(object_at(machine, "libraries"), "cudart", cuda_version(g.runtime));
-    put(object_at(machine, "libraries"), "cublas",
-        json_text("%d.%d.%d", g.cublas / 10000, g.cublas / 100 % 100, g.cublas % 100));
+    gpu_info gpu = {text_copy(g.name),
+                    text_of("%d.%d", g.major, g.minor),
+                    g.count,
+                    g.multiprocessors,
+                    g.clock_mhz,
+                    g.memory_clock_mhz,
+                    g.bus_bits,
+                    (int64_t)g.l2_bytes,
+                    (int64_t)g.memory_bytes,
+                    g.copy_engines};
+    m->gpu = BOXED(gpu);
+    m->driver = text_of("%d.%d", g.driver / 1000, g.driver % 1000 / 10);
+    LIST_ADD(m->libraries, (named_value){.name = text_of("cudart"),
+                                         .text = text_of("%d.%d", g.runtime / 1000, g.runtime % 1000 / 10)});
+    LIST_ADD(m->libraries, (named_value){.name = text_of("cublas"),
+                                         .text = text_of("%d.%d.%d", g.cublas / 10000, g.cublas / 100 % 100,
+                                                         g.cublas % 100)});
 }
 
-static lks_status answer_machine(const json_t *request, json_t *reply)
+static lks_status answer_machine(const nothing *request, machine *reply)
 {
     (void)request;
     describe_host(reply);
     describe_device(reply);
-    put(object_at(reply, "libraries"), "fftw", json_text("%s", fftw_version));
-
-    put(reply, "compiler", json_text("%s", __VERSION__));
-    put(reply, "flags", json_text("%s", BUILD_FLAGS));
+    values_set_text(&reply->libraries, "fftw", fftw_version);
+    reply->compiler = text_copy(__VERSION__);
+    reply->flags = text_copy(BUILD_FLAGS);
     return success();
 }
-REQUEST("machine", answer_machine);
+REQUEST(machine, answer_machine);

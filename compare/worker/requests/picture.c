@@ -52,7 +52,7 @@ static lks_status draw(const array *a, plane from, array *image)
     return success();
 }
 
-static json_t *base64(const unsigned char *bytes, size_t length)
+static char *base64(const unsigned char *bytes, size_t length)
 {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     char *text = zeroed((length + 2) / 3 * 4 + 1, 1);
@@ -62,12 +62,10 @@ static json_t *base64(const unsigned char *bytes, size_t length)
         for (size_t j = 0; j < 4; j++)
             text[i / 3 * 4 + j] = i + j <= length ? digits[group >> (18 - 6 * j) & 63] : '=';
     }
-    json_t *value = json_string(text);
-    free(text);
-    return value;
+    return text;
 }
 
-static lks_status add_png(const array *output, json_t *reply)
+static lks_status add_png(const array *output, picture *reply)
 {
     plane shown = choose_plane(output);
     if (LESSER(shown.rows, shown.columns) < 16)
@@ -81,16 +79,17 @@ static lks_status add_png(const array *output, json_t *reply)
         status = png_codec.write(memory, &image);
     fclose(memory);
     if (!status.code)
-        put(reply, "png", base64((unsigned char *)bytes, length));
+        reply->png = base64((unsigned char *)bytes, length);
     array_free(&image);
     free(bytes);
     return status;
 }
 
-static lks_status answer_picture(const json_t *request, json_t *reply)
+static lks_status answer_picture(const subject *request, picture *reply)
 {
     lks_problem p;
-    TRY(problem_of(request, &p));
+    act_as(AS_RUNNER);
+    TRY(problem_of(request, true, &p));
     int shown = 0;
     while (!is_written(&p.buffers[shown]))
         shown++;
@@ -100,18 +99,17 @@ static lks_status answer_picture(const json_t *request, json_t *reply)
     variant_buffers *r = zeroed(1, sizeof *r);
     lks_status status = buffers_open(r, &p, p.variant);
     if (!status.code)
-        status = make_inputs(&p, PATTERN_SMOOTH, get_integer(request, "seed"), &inputs);
+        status = make_inputs(&p, PATTERN_SMOOTH, request->seed, &inputs);
     if (!status.code)
         status = buffers_compute(r, &inputs, &outputs);
     if (!status.code)
         status = add_png(&outputs.at[shown], reply);
-    put(reply, "caption",
-        json_text("%s from %s, on %s inputs", p.buffers[shown].name, p.variant->name,
-                  p.given->count ? "the given" : "generated"));
+    reply->caption = text_of("%s from %s, on %s inputs", p.buffers[shown].name, p.variant->name,
+                             p.given->count ? "the given" : "generated");
     buffers_close(r);
     free(r);
     array_set_free(&inputs);
     array_set_free(&outputs);
     return status;
 }
-REQUEST("picture", answer_picture);
+REQUEST(picture, answer_picture);

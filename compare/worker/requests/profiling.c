@@ -1,37 +1,35 @@
 /* The requests behind trace and probe. */
 #include "compare/worker/requests/worker.h"
 
-#include "compare/worker/check/check_problem.h"
+#include "compare/worker/device/room.h"
 #include "compare/worker/probe/probe.h"
 #include "compare/worker/problems/problems.h"
 #include "compare/worker/timing/capture.h"
 
-static lks_status answer_problem(const json_t *request, json_t *reply)
+static lks_status answer_problem(const subject *request, planned_problem *reply)
 {
     lks_problem p;
     TRY(named_problem_of(request, &p));
-    put(reply, "params", problem_params(&p));
-    for (int i = 0; i < p.variant->tuning_count; i++)
-        put(object_at(reply, "params"), p.variant->tunings[i].name,
-            parameter_json(&p.variant->tunings[i], p.tuning[i]));
+    reply->params = params_with_tuning(&p);
     return success();
 }
-REQUEST("problem", answer_problem);
+REQUEST(problem, answer_problem);
 
-static lks_status answer_trace(const json_t *request, json_t *reply)
+static lks_status answer_trace(const trace_request *request, open_record *reply)
 {
     lks_problem p;
-    TRY(problem_of(request, &p));
-    check_options options = check_options_of(request);
+    act_as(AS_RUNNER);
+    TRY(problem_of(&request->subject, true, &p));
     TRY(check_room(&p, 1, 0));
-    return capture_trace(&p, &options, reply);
+    return capture_trace(&p, request->subject.seed, request->warm, reply->fields = json_object());
 }
-REQUEST("trace", answer_trace);
+REQUEST(trace, answer_trace);
 
-static lks_status answer_probe(const json_t *request, json_t *reply)
+static lks_status answer_probe(const probe_request *request, open_record *reply)
 {
-    if (field_is(request, "part", "visible"))
-        return probe_visible_gpus((int)get_integer(request, "gpus"), reply);
-    return field_is(request, "part", "cuda") ? probe_gpu(reply) : probe_host(reply);
+    reply->fields = json_object();
+    if (request->part == PROBE_VISIBLE_GPUS)
+        return probe_visible_gpus((int)request->gpus, reply->fields);
+    return request->part == PROBE_GPU ? probe_gpu(reply->fields) : probe_host(reply->fields);
 }
-REQUEST("probe", answer_probe);
+REQUEST(probe, answer_probe);

@@ -1,16 +1,55 @@
-/* The request behind `stream`. */
+/* A judge's orders during a stream, which its runner answers. */
 #include "compare/worker/requests/worker.h"
 
-#include "compare/worker/problems/problems.h"
-#include "compare/worker/stream/modes.h"
+#include "compare/worker/peer/shared_arrays.h"
+#include "compare/worker/runner/pushes.h"
 
-static lks_status answer_stream(const json_t *request, json_t *reply)
+static pusher current;
+
+static lks_status answer_open_lanes(const stream_request *request, stream_report *report)
 {
     lks_problem p;
-    TRY(named_problem_of(request, &p));
-    put(reply, "params", problem_params(&p));
-    check_options options = check_options_of(request);
-    return measure_streaming(&p, (int)get_integer(request, "items"), (int)get_integer(request, "depth"),
-                             &options, reply);
+    act_as(AS_RUNNER);
+    TRY(problem_of(&request->subject, false, &p));
+    TRY(pusher_open(&current, &p, (int)request->items, (int)request->depth));
+    report->gpus = current.gpus;
+    return success();
 }
-REQUEST("stream", answer_stream);
+REQUEST(open_lanes, answer_open_lanes);
+
+static lks_status answer_load_items(const stream_order *order, nothing *reply)
+{
+    (void)reply;
+    return map_inputs(request_descriptor(), &current.problem, &current.batch.inputs[order->which]);
+}
+REQUEST(load_items, answer_load_items);
+
+static lks_status answer_push_items(const stream_order *order, stream_report *report)
+{
+    return pusher_push(&current, (stream_mode)order->which, &report->seconds);
+}
+REQUEST(push_items, answer_push_items);
+
+static lks_status answer_fetch_item(const stream_order *order, nothing *reply)
+{
+    (void)reply;
+    const array_set *outputs = NULL;
+    TRY(batch_show(&current.batch, (int)order->which, &outputs));
+    return outputs ? reply_with_arrays(outputs) : success();
+}
+REQUEST(fetch_item, answer_fetch_item);
+
+static lks_status answer_time_phases(const nothing *request, stream_result *times)
+{
+    (void)request;
+    return pusher_time_phases(&current, times);
+}
+REQUEST(time_phases, answer_time_phases);
+
+static lks_status answer_close_lanes(const nothing *request, nothing *reply)
+{
+    (void)request, (void)reply;
+    pusher_close(&current);
+    return success();
+}
+REQUEST(close_lanes, answer_close_lanes);

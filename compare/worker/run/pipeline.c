@@ -3,7 +3,7 @@
 #include "compare/worker/run/pipeline.h"
 
 #include "common/system.h"
-#include "compare/worker/check/check_problem.h"
+#include "compare/worker/device/room.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -20,8 +20,7 @@ lks_status pipeline_open(pipeline *f, binding *b, const lks_problem *p, pipeline
     f->options = options;
     f->whole = *p;
     TRY(check_inputs_given(b, p));
-    if (p->variant->backend == LKS_CUDA)
-        TRY(cuda_queues()->select(0));
+    TRY(p->variant->backend->queues()->select(0));
     TRY(divide_problem(f));
     TRY(variant_check_problem(p->variant, &f->part));
     double copies = f->split ? 2 + (options.depth ? options.depth : USUAL_DEPTH) : 1;
@@ -37,7 +36,7 @@ lks_status pipeline_open(pipeline *f, binding *b, const lks_problem *p, pipeline
 static lks_status add_lanes(pipeline *f)
 {
     const lks_variant *v = f->part.variant;
-    bool suits = v->backend == LKS_CUDA && !v->plugin && !(v->flags & LKS_ONE_SETUP) &&
+    bool suits = v->backend->is_gpu && !v->plugin && !(v->flags & LKS_ONE_SETUP) &&
                  f->plan_seconds < cheap_plan_seconds;
     int wanted = !f->split ? 1 : f->options.depth ? f->options.depth : suits ? USUAL_DEPTH : 1;
     for (; f->depth < wanted; f->depth++) {
@@ -177,7 +176,7 @@ static lks_status prepare(pipeline *f)
     return success();
 }
 
-lks_status pipeline_run(pipeline *f, json_t *report)
+lks_status pipeline_run(pipeline *f, run_report *report)
 {
     double start = clock_seconds();
     lks_status status = prepare(f);
@@ -188,12 +187,14 @@ lks_status pipeline_run(pipeline *f, json_t *report)
     for (int file = 0; file < f->binding->given.count && !status.code; file++)
         binding_close_source(f->binding, file);
     status = close_outputs(f, status);
-    json_object_update_new(
-        report, json_pack("{sI si sf sf sf sf sf sO*}", "parts", (json_int_t)f->ring.finished[STATION_SAVE],
-                          "depth", f->depth, "plan_seconds", f->plan_seconds, "compute_seconds",
-                          f->compute_seconds, "seconds", f->plan_seconds + clock_seconds() - start,
-                          "starved_seconds", f->ring.waited[STATION_COMPUTE], "blocked_seconds",
-                          f->ring.waited[STATION_READ], "spans", f->ring.spans));
+    report->parts = f->ring.finished[STATION_SAVE];
+    report->depth = f->depth;
+    report->plan_seconds = f->plan_seconds;
+    report->compute_seconds = f->compute_seconds;
+    report->seconds = f->plan_seconds + clock_seconds() - start;
+    report->starved_seconds = f->ring.waited[STATION_COMPUTE];
+    report->blocked_seconds = f->ring.waited[STATION_READ];
+    report->spans = f->ring.spans;
     ring_close(&f->ring);
     return status;
 }

@@ -43,7 +43,7 @@ typedef struct {
  * can be tried. On failure too, the caller closes it. */
 lks_status pipeline_open(pipeline *f, binding *b, const lks_problem *p, pipeline_options options);
 /* Reads, computes and saves, and adds what it took to the report. */
-lks_status pipeline_run(pipeline *f, json_t *report);
+lks_status pipeline_run(pipeline *f, run_report *report);
 void pipeline_close(pipeline *f);
 
 /* ---- parts.c ---- */

@@ -12,8 +12,7 @@ static const struct {
 
 void ring_open(ring *r, int slots, bool traced)
 {
-    *r = (ring){
-        .slots = slots, .parts = INT64_MAX, .began = clock_seconds(), .spans = traced ? json_array() : NULL};
+    *r = (ring){.slots = slots, .parts = INT64_MAX, .began = clock_seconds(), .traced = traced};
     pthread_mutex_init(&r->lock, NULL);
     pthread_cond_init(&r->moved, NULL);
 }
@@ -22,14 +21,13 @@ void ring_close(ring *r)
 {
     pthread_mutex_destroy(&r->lock);
     pthread_cond_destroy(&r->moved);
-    json_decref(r->spans);
 }
 
 static void add_span(ring *r, station at, const char *name, double since)
 {
-    if (r->spans && json_array_size(r->spans) < MOST_SPANS)
-        push(r->spans, json_pack("{ss ss sf sf}", "thread", stations[at].thread, "name", name, "start",
-                                 since - r->began, "seconds", clock_seconds() - since));
+    if (r->traced && r->spans.count < MOST_SPANS)
+        LIST_ADD(r->spans, (thread_span){text_copy(stations[at].thread), text_copy(name), since - r->began,
+                                         clock_seconds() - since});
 }
 
 static bool has_arrived(const ring *r, station at, int64_t part)

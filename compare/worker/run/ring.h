@@ -2,7 +2,7 @@
 #ifndef COMPARE_WORKER_RUN_RING_H
 #define COMPARE_WORKER_RUN_RING_H
 
-#include "compare/records/json.h"
+#include "compare/records/requests.h"
 
 #include <pthread.h>
 
@@ -16,7 +16,8 @@ typedef struct {
     int64_t parts;              /* INT64_MAX until the reader has found the end */
     lks_status status;          /* the first failure, which stops all three */
     double began, waited[STATIONS];
-    json_t *spans; /* if not NULL: {thread, name, start, seconds} for each piece of work and each wait */
+    bool traced;
+    thread_spans spans; /* if traced: each piece of work and each wait, for the caller to take over */
 } ring;
 
 void ring_open(ring *r, int slots, bool traced);

@@ -1,12 +1,11 @@
-/* Pushing many items through upload, compute and download in each of the usual ways, timed and checked. */
+/* The judge's half of a stream: it has the items pushed in each mode, and judges every output. */
 #ifndef COMPARE_WORKER_STREAM_MODES_H
 #define COMPARE_WORKER_STREAM_MODES_H
 
-#include "compare/worker/check/options.h"
+#include "compare/records/requests.h"
 #include "compare/worker/model/model.h"
 
-/* Adds the fields of a `stream` record. `items` may be 0, to have it chosen. */
-lks_status measure_streaming(const lks_problem *p, int items, int depth, const check_options *options,
-                             json_t *record);
+/* Sets all but the record's names and parameters. */
+lks_status measure_streaming(const lks_problem *p, const stream_request *request, stream_result *record);
 
 #endif

@@ -60,7 +60,7 @@ static void put_bytes(const capture *c, const char *key, int64_t bytes)
     put(c->memory, key, json_integer(GREATER(bytes, 0)));
 }
 
-/* The rig's copies of converted and restored inputs are made after set-up, and are not the variant's. */
+/* The engine's copies of converted and restored inputs are made after set-up, and are not the variant's. */
 static void count_buffers(const capture *c, int64_t *host, int64_t *gpu)
 {
     int64_t buffers = 0;
@@ -148,24 +148,24 @@ static void keep_wanted(const capture *c, json_t *trace)
 }
 
 /* Less the buffer with which the engine flushes the cache, of twice its size. */
-static lks_status count_context(const capture *c)
+static lks_status count_context(const capture *c, const backend *on)
 {
     gpu_facts facts;
-    TRY(cuda_device()->open());
-    TRY(describe_gpu(&facts));
-    put_bytes(c, "context", (int64_t)cuda_device()->memory_used() - 2 * (int64_t)facts.l2_bytes);
+    TRY(on->device()->open());
+    TRY(on->describe(&facts));
+    put_bytes(c, "context", (int64_t)on->device()->memory_used() - 2 * (int64_t)facts.l2_bytes);
     return success();
 }
 
 static lks_status record(capture *c, const lks_problem *p, uint64_t seed, json_t *trace)
 {
-    bool gpu = p->variant->backend == LKS_CUDA;
+    const backend *on = p->variant->backend;
     TRY(variant_check_problem(p->variant, p));
-    if (gpu)
-        TRY(count_context(c));
+    if (on->is_gpu)
+        TRY(count_context(c, on));
     TRY(make_inputs(p, PATTERN_SIGNED, seed, &c->inputs));
     TRY(buffers_open(&c->buffers, p, p->variant));
-    TRY(recorder_start(gpu));
+    TRY(recorder_start(on));
     lks_status status = start_up(c);
     if (!status.code)
         status = repeat(c);
@@ -173,12 +173,12 @@ static lks_status record(capture *c, const lks_problem *p, uint64_t seed, json_t
     return status;
 }
 
-lks_status capture_trace(const lks_problem *p, const check_options *options, json_t *trace)
+lks_status capture_trace(const lks_problem *p, uint64_t seed, bool warm_cache, json_t *trace)
 {
     capture *c = zeroed(1, sizeof *c);
-    c->warm_cache = options->warm;
+    c->warm_cache = warm_cache;
     c->memory = object_at(trace, "memory");
-    lks_status status = record(c, p, options->seed, trace);
+    lks_status status = record(c, p, seed, trace);
     if (!status.code) {
         put(trace, "calls", json_integer(c->call_count));
         keep_wanted(c, trace);

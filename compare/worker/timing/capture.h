@@ -1,11 +1,11 @@
 #ifndef COMPARE_WORKER_TIMING_CAPTURE_H
 #define COMPARE_WORKER_TIMING_CAPTURE_H
 
-#include "compare/worker/check/options.h"
+#include "compare/records/json.h"
 #include "compare/worker/model/model.h"
 
 /* Traces the problem's variant: its set-up, its first call, and the median of some later calls. Adds the
  * `calls`, `memory` and `events` of a trace record. It needs a process in which the variant has not run. */
-lks_status capture_trace(const lks_problem *p, const check_options *options, json_t *trace);
+lks_status capture_trace(const lks_problem *p, uint64_t seed, bool warm_cache, json_t *trace);
 
 #endif

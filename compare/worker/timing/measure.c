@@ -72,7 +72,7 @@ static lks_status choose_stopwatch(bench *b, double wall_seconds)
 }
 
 /* With no flush between the calls, all that the host does here is the variant's work. */
-static lks_status warm_up(variant_buffers *vb, json_t *record)
+static lks_status warm_up(variant_buffers *vb, timing *t)
 {
     host_usage usage = usage_begin();
     lks_status status = success();
@@ -81,9 +81,8 @@ static lks_status warm_up(variant_buffers *vb, json_t *record)
         buffers_restore(vb);
         status = buffers_call(vb);
     }
-    put(record, "host", usage_end(&usage, calls));
-    if (vb->device->queued)
-        json_object_del(record, "host");
+    host_load load = usage_end(&usage, calls);
+    t->host = vb->device->queued ? NULL : BOXED(load);
     return status;
 }
 
@@ -100,23 +99,23 @@ static lks_status time_overrun(bench *b, double *seconds)
 
 /* The wall clock waits for the whole device and the events do not, but launching also parts the two. So where
  * they disagree, see how long the device stays busy after the last event. */
-static lks_status look_for_escape(bench *b, double seconds, double wall_seconds, json_t *record)
+static lks_status look_for_escape(bench *b, double seconds, double wall_seconds, timing *t)
 {
     double least = fmax(10e-6, 0.05 * seconds), overrun = wall_seconds - seconds;
     for (int i = 0; i < 3 && overrun > least; i++)
         TRY(time_overrun(b, &overrun));
     if (overrun > least)
-        put(record, "escaped_seconds", json_figure(overrun));
+        t->escaped_seconds = overrun;
     return success();
 }
 
-static void note_clocks(json_t *record)
+static void note_clocks(const backend *on, timing *t)
 {
     gpu_clocks c;
-    if (read_gpu_clocks(&c))
-        put(record, "clocks",
-            json_pack("{si si si si ss*}", "sm_mhz", c.sm_mhz, "most_sm_mhz", c.most_sm_mhz, "memory_mhz",
-                      c.memory_mhz, "celsius", c.celsius, "throttled", c.throttled));
+    if (!on->read_clocks || !on->read_clocks(&c))
+        return;
+    clock_state state = {c.sm_mhz, c.most_sm_mhz, c.memory_mhz, c.celsius, text_copy(c.throttled)};
+    t->clocks = BOXED(state);
 }
 
 /* The type whose ceiling applies: what the variant declares, or else the widest real that it stores. */
@@ -133,39 +132,37 @@ static const char *arithmetic_of(const variant_buffers *vb)
     return widest == 8 ? "f64" : widest == 2 ? "f16" : "f32";
 }
 
-lks_status measure(variant_buffers *vb, bool warm_cache, json_t *record)
+lks_status measure(variant_buffers *vb, bool warm_cache, timing *t)
 {
     bench b = {.buffers = vb, .warm_cache = warm_cache};
     samples wall = {0}, own = {0};
     TRY(buffers_keep(vb));
-    TRY(warm_up(vb, record));
+    TRY(warm_up(vb, t));
     TRY(collect(&b, time_on_the_wall, &wall));
     own = wall;
     if (vb->device->queued) {
         TRY(choose_stopwatch(&b, samples_median(&wall)));
         TRY(collect(&b, time_on_device, &own));
-        note_clocks(record);
-        TRY(look_for_escape(&b, samples_median(&own), samples_median(&wall), record));
+        note_clocks(vb->problem.variant->backend, t);
+        TRY(look_for_escape(&b, samples_median(&own), samples_median(&wall), t));
     }
-    put(record, "seconds", json_measure(samples_median(&own)));
-    put(record, "timing",
-        json_string(!vb->device->queued            ? "host"
-                    : b.stopwatch.gate_seconds > 0 ? "gated"
-                                                   : "ungated"));
-    put(record, "wall_seconds", json_measure(samples_median(&wall)));
-    put(record, "uncertainty", json_measure(samples_uncertainty(&own)));
-    put(record, "cache", json_string(warm_cache ? "warm" : "cold"));
-    put(record, "first_call_seconds", json_measure(vb->first_call_seconds));
-    put(record, "setup_seconds", json_measure(vb->setup_seconds));
-    put(record, "flops", json_figure(vb->problem.flops));
-    put(record, "bytes", json_figure(vb->problem.bytes));
-    put(record, "arithmetic", json_string(arithmetic_of(vb)));
+    t->seconds = samples_median(&own);
+    t->stopwatch = !vb->device->queued            ? TIMED_ON_HOST
+                   : b.stopwatch.gate_seconds > 0 ? TIMED_GATED
+                                                  : TIMED_UNGATED;
+    t->wall_seconds = samples_median(&wall);
+    t->uncertainty = samples_uncertainty(&own);
+    t->cache = warm_cache ? CACHE_WARM : CACHE_COLD;
+    t->first_call_seconds = vb->first_call_seconds;
+    t->setup_seconds = vb->setup_seconds;
+    t->flops = vb->problem.flops;
+    t->bytes = vb->problem.bytes;
+    t->arithmetic = text_copy(arithmetic_of(vb));
     if (vb->problem.rate > 0)
-        put(object_at(record, "rates"), vb->problem.rate_name,
-            json_measure(vb->problem.rate / samples_median(&own)));
-    if (vb->device->queued)
-        TRY(measure_transfers(vb, record));
+        values_set_real(&t->rates, vb->problem.rate_name, vb->problem.rate / t->seconds);
     for (int i = 0; i < own.count; i++)
-        push(list_at(record, "samples"), json_measure(own.at[i]));
+        LIST_ADD(t->samples, own.at[i]);
+    if (vb->device->queued)
+        TRY(measure_transfers(vb, t));
     return success();
 }

@@ -17,7 +17,7 @@ static json_t *events;      /* NULL unless recording */
 static json_t *open_stages; /* by thread */
 static json_t *half_ranges; /* NVTX ranges of which one end has been heard, by id */
 static int64_t lost;
-static bool on_gpu;
+static const backend *traced;
 
 char *kernel_short_name(const char *demangled)
 {
@@ -166,12 +166,12 @@ static void hear_activity(const activity *a)
     pthread_mutex_unlock(&lock);
 }
 
-lks_status recorder_start(bool gpu)
+lks_status recorder_start(const backend *on)
 {
-    if (gpu)
-        TRY(activity_start(hear_activity));
+    if (on->start_tracer)
+        TRY(on->start_tracer(hear_activity));
     pthread_mutex_lock(&lock);
-    on_gpu = gpu;
+    traced = on;
     lost = 0;
     events = json_array();
     open_stages = json_object();
@@ -184,7 +184,7 @@ lks_status recorder_start(bool gpu)
 void recorder_stop(json_t *trace)
 {
     recorder_end_stages();
-    int64_t dropped = on_gpu ? activity_stop() : 0;
+    int64_t dropped = traced->stop_tracer ? traced->stop_tracer() : 0;
     pthread_mutex_lock(&lock);
     on_stage = NULL;
     put(trace, "events", events);

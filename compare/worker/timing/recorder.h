@@ -3,10 +3,11 @@
 #ifndef COMPARE_WORKER_TIMING_RECORDER_H
 #define COMPARE_WORKER_TIMING_RECORDER_H
 
+#include "common/backend.h"
 #include "compare/records/json.h"
 
-/* With `gpu`, at most once in a process, and before its first NVTX range. */
-lks_status recorder_start(bool gpu);
+/* With a back end that has a tracer, at most once in a process, and before its first NVTX range. */
+lks_status recorder_start(const backend *on);
 /* A span of this thread's time, from `start` (clock_nanoseconds) until now. `kind` is "phase" or "stage".
  * Takes the reference to `more`, an object of further fields or NULL. It does nothing unless recording. */
 void recorder_span(const char *kind, const char *name, int64_t start, json_t *more);

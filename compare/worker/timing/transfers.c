@@ -11,7 +11,7 @@ static const double budget_seconds = 0.1;
 enum { UPLOAD, COMPUTE, DOWNLOAD, TOTAL, PHASES };
 
 typedef struct {
-    const device *owner; /* pinned by the rig's device, or pageable from the host */
+    const device *owner; /* pinned by the variant's device, or pageable from the host */
     void *in[MAX_BUFFERS], *out[MAX_BUFFERS];
 } staging;
 
@@ -69,9 +69,7 @@ static lks_status round_trip(variant_buffers *vb, const staging *s, waits wait, 
     return success();
 }
 
-/* Stores the median of each phase that has a name. */
-static lks_status time_trips(variant_buffers *vb, const staging *s, waits wait,
-                             const char *const names[PHASES], json_t *into)
+static lks_status time_trips(variant_buffers *vb, const staging *s, waits wait, round_trip_times *medians)
 {
     samples phases[PHASES] = {0};
     for (double start = clock_seconds();
@@ -82,32 +80,33 @@ static lks_status time_trips(variant_buffers *vb, const staging *s, waits wait,
             phases[i].at[phases[i].count++] =
                 i == TOTAL ? marks[TOTAL] - marks[UPLOAD] : marks[i + 1] - marks[i];
     }
-    for (int i = 0; i < PHASES; i++)
-        if (names[i])
-            put(into, names[i], json_measure(samples_median(&phases[i])));
+    *medians = (round_trip_times){samples_median(&phases[UPLOAD]), samples_median(&phases[COMPUTE]),
+                                  samples_median(&phases[DOWNLOAD]), samples_median(&phases[TOTAL])};
     return success();
 }
 
-static lks_status time_from(variant_buffers *vb, staging *s, json_t *record)
+static lks_status time_from(variant_buffers *vb, staging *s, timing *t)
 {
-    static const char *const apart[PHASES] = {"upload_seconds", "compute_seconds", "download_seconds", NULL};
-    static const char *const together[PHASES] = {[TOTAL] = "end_to_end_seconds"};
-    static const char *const naive[PHASES] = {NULL, "compute_seconds", "download_seconds", NULL};
     bool pinned = s->owner == vb->device;
-    json_t *into = pinned ? record : object_at(record, "pageable");
+    round_trip_times *apart = pinned ? &t->pinned : &t->pageable, together, naive;
     TRY(stage(vb, s));
-    TRY(time_trips(vb, s, (waits){true, true}, apart, into));
-    TRY(time_trips(vb, s, (waits){false, false}, together, into));
-    return pinned ? success()
-                  : time_trips(vb, s, (waits){true, false}, naive, object_at(record, "naive_timer"));
+    TRY(time_trips(vb, s, (waits){true, true}, apart));
+    TRY(time_trips(vb, s, (waits){false, false}, &together));
+    apart->end_to_end_seconds = together.end_to_end_seconds;
+    if (pinned)
+        return success();
+    TRY(time_trips(vb, s, (waits){true, false}, &naive));
+    t->naive_timer = (round_trip_times){.compute_seconds = naive.compute_seconds,
+                                        .download_seconds = naive.download_seconds};
+    return success();
 }
 
-lks_status measure_transfers(variant_buffers *vb, json_t *record)
+lks_status measure_transfers(variant_buffers *vb, timing *t)
 {
     const device *owners[] = {vb->device, host_device()};
     for (size_t i = 0; i < COUNT_OF(owners); i++) {
         staging s = {.owner = owners[i]};
-        lks_status status = time_from(vb, &s, record);
+        lks_status status = time_from(vb, &s, t);
         unstage(&s);
         TRY(status);
     }

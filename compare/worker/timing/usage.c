@@ -26,11 +26,11 @@ static clockid_t clock_of(const char *thread)
 /* The threads come first: reading each one's clock brings the process's up to date. */
 host_usage usage_begin(void)
 {
-    host_usage now = {.threads = json_object()};
+    host_usage now = {0};
     DIR *tasks = opendir("/proc/self/task");
     for (const struct dirent *task; tasks && (task = readdir(tasks));)
         if (*task->d_name != '.')
-            put(now.threads, task->d_name, json_real(seconds_on(clock_of(task->d_name))));
+            values_set_real(&now.threads, task->d_name, seconds_on(clock_of(task->d_name)));
     if (tasks)
         closedir(tasks);
     struct rusage usage = {0};
@@ -43,28 +43,25 @@ host_usage usage_begin(void)
 
 /* `parallelism` is all the CPU time over the busiest thread's, so other load on the machine does not move it.
  * It is unknown when threads that have since ended did much of the work. */
-json_t *usage_end(host_usage *since, int64_t calls)
+host_load usage_end(host_usage *since, int64_t calls)
 {
     host_usage now = usage_begin();
     double all = now.cpu_seconds - since->cpu_seconds, busiest = 0, seen = 0;
     int working = 0;
-    const char *thread;
-    json_t *seconds;
-    json_object_foreach (now.threads, thread, seconds) {
-        double spent = json_real_value(seconds) - json_real_value(json_object_get(since->threads, thread));
+    EACH (thread, now.threads) {
+        double spent = thread->number - values_real(&since->threads, thread->name);
         busiest = fmax(busiest, spent);
         seen += spent;
-        working += spent > 0.1 * all / (double)json_object_size(now.threads);
+        working += spent > 0.1 * all / now.threads.count;
     }
-    cpu_set_t allowed;
-    int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 0;
-    json_decref(now.threads);
-    json_decref(since->threads);
-    return json_pack("{so si si so so}", "parallelism", json_figure(seen > 0.8 * all ? seen / busiest : NAN),
-                     "threads", working, "cores", cores, "page_faults",
-                     json_figure((double)(now.page_faults - since->page_faults) / (double)calls),
-                     "system_share",
-                     json_figure(fmin((now.system_seconds - since->system_seconds) / all, 1)));
+
+    values_clear(&now.threads);
+    values_clear(&since->threads);
+    return (host_load){.parallelism = seen > 0.8 * all ? seen / busiest : NAN,
+                       .threads = working,
+                       .cores = usable_cores(),
+                       .page_faults = (double)(now.page_faults - since->page_faults) / (double)calls,
+                       .system_share = fmin((now.system_seconds - since->system_seconds) / all, 1)};
 }
 
 static int64_t status_bytes(const char *key)

@@ -2,17 +2,17 @@
 #ifndef COMPARE_WORKER_TIMING_USAGE_H
 #define COMPARE_WORKER_TIMING_USAGE_H
 
-#include "compare/records/json.h"
+#include "compare/records/timing.h"
 
 typedef struct {
-    json_t *threads; /* each one's CPU seconds so far, by its id */
+    named_values threads; /* each one's CPU seconds so far, by its id */
     double cpu_seconds, system_seconds;
     int64_t page_faults;
 } host_usage;
 
 host_usage usage_begin(void);
-/* Ends it, and returns a result's `host` object for that many calls. */
-json_t *usage_end(host_usage *since, int64_t calls);
+/* Ends it, and returns the load of each of that many calls. */
+host_load usage_end(host_usage *since, int64_t calls);
 
 /* Returns the resident bytes, from which the peak starts again. */
 int64_t resident_reset(void);

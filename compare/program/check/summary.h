@@ -1,0 +1,15 @@
+/* The verdicts, as they are printed, and the exit status that follows from them. */
+#ifndef COMPARE_PROGRAM_CHECK_SUMMARY_H
+#define COMPARE_PROGRAM_CHECK_SUMMARY_H
+
+#include "compare/program/check/job.h"
+
+/* `width` is that of the longest name. */
+void print_job(const job *j, int width);
+void print_diagnosis(FILE *out, const diagnosis *d);
+/* A result with the commonest reason for which the job's problems were skipped, or NULL. */
+const result *commonest_skip(const job *j);
+/* Prints the last lines, and returns the exit status. */
+int conclude_jobs(const job *first, const job *end);
+
+#endif

@@ -1,0 +1,236 @@
+#include "compare/program/check/take_problems.h"
+
+#include "common/system.h"
+#include "compare/program/check/ask_check.h"
+#include "compare/program/check/sanitize.h"
+#include "compare/program/workers/progress.h"
+#include "compare/records/review.h"
+
+#include <math.h>
+
+enum {
+    SOAK_ELEMENTS = 4096,
+    SMALL_ELEMENTS = 1 << 17,
+    MOST_CRASHES = 4,
+    MOST_FAILURES = 8,
+    FLUSHES = 8,
+    MOST_EXCUSES = 2
+};
+
+/* Of the problems that a check chooses, the first to pass above each of these sizes is sanitized. */
+static const int64_t sanitized_above[] = {0, 1024, 8192};
+
+typedef struct {
+    job *job;
+    const job_listener *listener;
+    const planned_problem *soaked;
+    int passes, failures, crashes, flushes, excuses, sanitized;
+    double hung_at;              /* the least cost at which it hung, or 0 */
+    double costs[2], seconds[2]; /* of the two costliest problems so far, the greater last */
+    text_set companions;
+} job_state;
+
+double cost_of(const planned_problem *problem)
+{
+    return fmax((double)problem->elements, problem->flops / 256);
+}
+
+static void learn_pace(job_state *k, double cost, double seconds)
+{
+    if (cost < k->costs[1])
+        return;
+    int replaced = cost < 2 * k->costs[1];
+    k->costs[0] = replaced ? k->costs[0] : k->costs[1];
+    k->seconds[0] = replaced ? k->seconds[0] : k->seconds[1];
+    k->costs[1] = cost;
+    k->seconds[1] = seconds;
+}
+
+/* A case that declares no work may still be quadratic or cubic, which the last two problems show. */
+static double expected_seconds(const job_state *k, double cost)
+{
+    if (k->seconds[1] < 0.25 || k->costs[0] <= 0 || cost <= k->costs[1])
+        return 0;
+    double power = log(k->seconds[1] / k->seconds[0]) / log(k->costs[1] / k->costs[0]);
+    return power < 1.2 ? 0 : k->seconds[1] * pow(cost / k->costs[1], fmin(power, 3));
+}
+
+/* What the user named is always tried, unless something smaller has hung. */
+static const char *reason_to_pass_over(const job_state *k, const planned_problem *problem)
+{
+    if (k->hung_at > 0 && cost_of(problem) >= k->hung_at)
+        return "not tried, since a smaller problem did not finish";
+    if (!problem->chosen)
+        return NULL;
+    if (k->crashes >= MOST_CRASHES)
+        return "not tried, after several crashes";
+    if (k->failures >= MOST_FAILURES && problem->elements > SMALL_ELEMENTS)
+        return "not tried, after many failures";
+    return expected_seconds(k, cost_of(problem)) > k->job->session->settings.timeout
+               ? "not tried, since it would pass the --timeout"
+               : NULL;
+}
+
+static void replace(result *r, result *other)
+{
+    result_clear(r);
+    *r = *other;
+    *other = (result){0};
+}
+
+/* Where the tool gives no verdict, the result keeps its pass and its times, and the run exits 3. */
+static lks_status look_with_sanitizer(const job *j, const named_values *params, result *r)
+{
+    result objection = {0};
+    lks_status status = sanitize(j, params, &objection);
+    if (objection.verdict) {
+        replace(r, &objection);
+    } else if (interrupted) {
+        return interruption();
+    } else if (status.code) {
+        r->blocked = BLOCKED_BY_MACHINE;
+        text_replace(&r->reason, "%s", status.message);
+    }
+    return success();
+}
+
+/* Further looks at a problem that has passed. Each may turn its result into a failure. */
+static lks_status look_further(job_state *k, const planned_problem *problem, result *r)
+{
+    const check_settings *settings = k->job->settings;
+    lks_status status = success();
+    if (!settings->session.timed && problem->elements <= SMALL_ELEMENTS && k->excuses < MOST_EXCUSES &&
+        (!problem->chosen || k->flushes++ % 4 == 0 || k->flushes <= FLUSHES)) {
+        check_reply flushed;
+        status =
+            ask_check(k->job, (check_question){.params = &problem->params, .mode.flush = true}, &flushed);
+        k->excuses += flushed.excused;
+        if (has_failed(&flushed.result) && !flushed.excused)
+            replace(r, &flushed.result);
+        check_reply_clear(&flushed);
+    }
+    if (!status.code && has_passed(r) && settings->sanitize &&
+        k->sanitized < (int)COUNT_OF(sanitized_above) &&
+        (!problem->chosen || problem->elements > sanitized_above[k->sanitized])) {
+        k->sanitized++;
+        status = look_with_sanitizer(k->job, &problem->params, r);
+    }
+    return status;
+}
+
+/* Takes the result over. */
+static lks_status keep(job_state *k, const planned_problem *problem, result *r)
+{
+    bool timed = k->job->settings->session.timed;
+    for (int i = 0; (timed || !problem->chosen) && i < r->notes.count; i++)
+        print_note(r->notes.at[i]);
+    if (timed)
+        texts_extend(&r->axis, &problem->axis);
+    /* The machine's limits matter to the exit status only where the user asked for that problem. */
+    if (r->skipped == SKIP_REFERENCE_FAILED)
+        r->blocked = BLOCKED_BY_REFERENCE;
+    if ((r->skipped == SKIP_NO_MEMORY || r->skipped == SKIP_TOO_SLOW) && !problem->chosen)
+        r->blocked = BLOCKED_BY_MACHINE;
+    r->elements = problem->elements;
+    review_result(r, k->job->session->machine.ceilings);
+    k->passes += has_passed(r);
+    return k->listener->keep(k->listener->run, k->job, r, true);
+}
+
+/* In a long sum, a measured tolerance can hide a dropped term. The smaller problem is kept only if it fails.
+ */
+static lks_status check_companion(job_state *k, const named_values *params)
+{
+    char *key = values_text(params, NULL);
+    check_reply small = {0};
+    lks_status status = set_add_new(&k->companions, key)
+                            ? ask_check(k->job, (check_question){.params = params}, &small)
+                            : success();
+    if (!status.code && has_failed(&small.result))
+        status = keep(k, &(planned_problem){0}, &small.result);
+    check_reply_clear(&small);
+    free(key);
+    return status;
+}
+
+static lks_status try_problem(job_state *k, const planned_problem *problem)
+{
+    const check_settings *settings = k->job->settings;
+    check_question q = {
+        .params = &problem->params,
+        .elements = problem->elements,
+        .may_be_slow = problem->chosen && k->passes,
+        .mode = {.soak = problem == k->soaked, .timed = settings->session.timed, .warm = settings->warm}};
+    check_reply reply;
+    result *r = &reply.result;
+    double start = clock_seconds();
+    lks_status status = ask_check(k->job, q, &reply);
+    if (has_passed(r) && !q.mode.soak)
+        learn_pace(k, cost_of(problem), clock_seconds() - start);
+    if (has_passed(r))
+        status = look_further(k, problem, r);
+
+    k->failures += has_failed(r);
+    k->crashes += r->verdict == VERDICT_CRASH || r->skipped == SKIP_REFERENCE_FAILED;
+    if (clock_seconds() - start >= settings->session.timeout && !has_passed(r))
+        k->hung_at = cost_of(problem);
+    k->soaked = q.mode.soak && r->verdict == VERDICT_SKIP ? problem + 1 : k->soaked;
+    bool accompanied =
+        problem->companion.count && has_passed(r) && r->error && r->error->basis == BASIS_MEASURED;
+    if (!status.code)
+        status = keep(k, problem, r);
+    check_reply_clear(&reply);
+    return status.code || !accompanied ? status : check_companion(k, &problem->companion);
+}
+
+static lks_status take_problem(job_state *k, const planned_problem *problem)
+{
+    const job_listener *listener = k->listener;
+    const char *obstacle = target_obstacle(k->job->session, k->job->target),
+               *reason = obstacle ? obstacle : reason_to_pass_over(k, problem);
+    result r = result_for_job(k->job, &problem->params);
+    char *name = result_name(&r);
+    const result *earlier = listener->earlier(listener->run, name);
+    listener->advance(listener->run, k->job, problem, reason ? NULL : name);
+    free(name);
+
+    lks_status status;
+    if (earlier) {
+        result_clear(&r);
+        r = result_copy(earlier);
+        k->passes += has_passed(&r);
+        status = listener->keep(listener->run, k->job, &r, false);
+    } else if (reason) {
+        result_set_skipped(&r, obstacle ? SKIP_NO_DEVICE : SKIP_NOT_TRIED, reason);
+        status = keep(k, problem, &r);
+    } else {
+        status = try_problem(k, problem);
+    }
+    result_clear(&r);
+    return status;
+}
+
+/* Thousands of calls are cheap there, and the problem is still large enough to show drift. */
+static const planned_problem *problem_to_soak(const job *j)
+{
+    const planned_problem *best = NULL;
+    double least = log(SMALL_ELEMENTS) - 5;
+    EACH (problem, j->problems) {
+        double distance = fabs(log(cost_of(problem) / SOAK_ELEMENTS));
+        best = distance < least ? problem : best;
+        least = fmin(least, distance);
+    }
+    return best;
+}
+
+lks_status take_problems(job *j, const job_listener *listener)
+{
+    job_state k = {.job = j, .listener = listener, .soaked = problem_to_soak(j)};
+    lks_status status = success();
+    double start = clock_seconds();
+    for (int i = 0; i < j->problems.count && !status.code; i++)
+        status = take_problem(&k, &j->problems.at[i]);
+    j->seconds = clock_seconds() - start;
+    set_free(&k.companions);
+    return status;
+}

@@ -1,0 +1,55 @@
+/* One set of inputs, the right answer for it, and how near to that an output must be. It lives in the judge
+ * alone. docs/judging.md has the tiers. */
+#ifndef COMPARE_WORKER_JUDGE_EXPECTATION_H
+#define COMPARE_WORKER_JUDGE_EXPECTATION_H
+
+#include "compare/records/requests.h"
+#include "compare/worker/judge/mismatch.h"
+#include "compare/worker/judge/noise.h"
+
+typedef struct {
+    pattern kind;
+    uint64_t seed;
+} data_choice;
+
+typedef struct {
+    allowance allowed;
+    array bound;   /* the error model's, behind allowed.each */
+    array truth;   /* the oracle's values: the whole output, or a sample */
+    array sampled; /* the sample's positions, or empty */
+    bool measured; /* the allowance may grow, by these stages: */
+    LIST_OF(array) stages;
+} expected_output;
+
+typedef struct {
+    lks_problem problem; /* over the dense inputs, for the oracle and the error model */
+    uint64_t seed;
+    tolerance *tolerance; /* the user's, or NULL */
+    array_set inputs;
+    bool personal; /* some callback asked for the variant's own data, so it serves no other */
+    /* Once it is complete: */
+    bool complete;
+    array_set computed; /* the reference's outputs, when they are needed */
+    expected_output outputs[MAX_BUFFERS];
+    int exceptions; /* the floating-point flags that the reference raised */
+} expectation;
+
+/* Makes the inputs. On failure too, the caller frees it. */
+lks_status expectation_begin(expectation *e, const lks_problem *p, data_choice data, const tolerance *user);
+/* Runs the reference and the oracle. */
+lks_status expectation_complete(expectation *e, variant_buffers *reference);
+void expectation_free(expectation *e);
+size_t expectation_bytes(const expectation *e);
+
+/* The oracle's output if it gave all of it, and otherwise the reference's. */
+const array *expected_array(const expectation *e, int buffer);
+/* Did the reference overflow, or leave the range of a type that the variant stores? */
+bool expectation_overflowed(const expectation *e);
+
+/* Measuring costs runs of the reference, so it is done a stage at a time. Each stage holds those before it.
+ */
+int stages_possible(const expectation *e, int buffer);
+/* Adds the next stage to this output, and to those that are measured in the same way. */
+lks_status expectation_measure(expectation *e, variant_buffers *reference, int buffer);
+
+#endif
