@@ -55,7 +55,7 @@ $(BUILD)/include/%: include/%
 SETTINGS := $(strip $(CC) $(CFLAGS) $(SANITIZERS) $(if $(NVCC),; nvcc $(NVCCFLAGS) $(GENCODE)))
 $(BUILD)/settings.h: TEXT := \#define BUILD_FLAGS "$(subst ",\",$(subst ',,$(SETTINGS)))"
 $(BUILD)/host-flags: TEXT := $(CC) $(HOST_FLAGS) $(CUDA_INCLUDES) $(CFLAGS) $(SANITIZERS) $(FORMATS_OFF) $(NPP_LIBRARIES)
-$(BUILD)/device-flags: TEXT := $(NVCC) $(DEVICE_FLAGS) $(NVCCFLAGS) $(GENCODE)
+$(BUILD)/device-flags: TEXT := $(NVCC) $(DEVICE_FLAGS) $(NVCCFLAGS) $(GENCODE) $(BACK_END_GENCODE)
 .PHONY: always
 $(BUILD)/settings.h $(BUILD)/host-flags $(BUILD)/device-flags: always
 	$(if $(strip $(MISSING)),$(error Lockstep needs $(strip $(MISSING)) and pkg-config; run make setup))
@@ -74,6 +74,7 @@ $(REPORTING): HOST_FLAGS += -include $(BUILD)/settings.h
 
 # Code for Hopper alone, which its caller launches only there.
 $(BUILD)/objects/%hopper.cu.o: GENCODE := -gencode arch=compute_90a,code=sm_90a
+$(BUILD)/objects/accel/runtime/%: GENCODE := $(BACK_END_GENCODE)
 $(BUILD)/objects/accel/%: HOST_FLAGS += $(CUDA_INCLUDES)
 $(BUILD)/objects/tests/%: HOST_FLAGS += $(TEST_FLAGS)
 $(BUILD)/objects/tests/%: CFLAGS += -O1

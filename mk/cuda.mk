@@ -35,7 +35,11 @@ comma := ,
 code_for = $(foreach known,$(call nearest,$(1)),arch=compute_$(known),code=[$(if $(filter $(1),$(known)),sm_$(1)$(comma))compute_$(known)])
 # With no card to compile for, there is machine code for Turing, Ampere and Hopper, and PTX for later cards.
 USUAL_CODE := arch=compute_80,code=[sm_90,compute_80]
-GENCODE := $(foreach code,$(or $(sort $(foreach arch,$(CUDA_ARCHS),$(call code_for,$(arch)))),$(USUAL_CODE)),-gencode '$(code)')
+gencode_for = $(foreach code,$(or $(sort $(foreach arch,$(1),$(call code_for,$(arch)))),$(USUAL_CODE)),-gencode '$(code)')
+# The built-in kernels need Volta's instructions. The back end, and so users' plug-ins, do without them.
+BEFORE_VOLTA := $(filter 50 52 53 60 61 62,$(CUDA_ARCHS))
+GENCODE := $(call gencode_for,$(filter-out $(BEFORE_VOLTA),$(CUDA_ARCHS)))
+BACK_END_GENCODE := $(call gencode_for,$(CUDA_ARCHS))
 
 NPP_HOME ?= $(or $(CUDA_HOME),/usr)
 NPP_LIBRARIES := $(if $(wildcard $(NPP_HOME)/include/npp.h),$(foreach name,nppig nppc,\
@@ -43,7 +47,9 @@ NPP_LIBRARIES := $(if $(wildcard $(NPP_HOME)/include/npp.h),$(foreach name,nppig
 PEER_LIBS := $(if $(NPP_LIBRARIES),$(NPP_LIBRARIES) -Xlinker -rpath=$(dir $(firstword $(NPP_LIBRARIES))))
 
 CUDA_OFF := $(if $(NPP_LIBRARIES),,"the NPP peer (no npp.h; set NPP_HOME)") \
-    $(foreach arch,$(CUDA_ARCHS),$(if $(call nearest,$(arch)),,"code for sm_$(arch) (CUDA $(CUDA_RELEASE) starts at sm_$(firstword $(KNOWN_ARCHS)))"))
+    $(foreach arch,$(CUDA_ARCHS),$(if $(call nearest,$(arch)),\
+        $(if $(filter $(arch),$(BEFORE_VOLTA)),"the built-in kernels for sm_$(arch) (they need sm_70)"),\
+        "code for sm_$(arch) (CUDA $(CUDA_RELEASE) starts at sm_$(firstword $(KNOWN_ARCHS)))"))
 else
 override CUDA_HOME :=
 endif
