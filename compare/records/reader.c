@@ -6,6 +6,9 @@
 #include <string.h>
 
 enum { LEAST_BYTES = 1 << 16, MOST_BYTES = 1 << 30, LONGEST_CHARACTER = 4 };
+/* In a cut record each open object is parsed again, in the search for a run. Those of Lockstep nest far less.
+ */
+enum { DEEPEST_CUT = 16 };
 
 /* A place in a window that slides over the file. */
 typedef struct {
@@ -60,10 +63,12 @@ static json_t *decode(const cursor *c, json_error_t *error)
     return value;
 }
 
-static bool at_a_run(const cursor *c)
+/* Adds the bytes that it parsed. */
+static bool at_a_run(const cursor *c, int64_t *parsed)
 {
-    json_error_t error;
+    json_error_t error = {0};
     json_t *record = *c->at == '{' ? decode(c, &error) : NULL;
+    *parsed += error.position;
     bool found = field_is(record, "type", "run");
     json_decref(record);
     return found;
@@ -74,14 +79,17 @@ static bool at_a_run(const cursor *c)
 static bool skip_cut_record(cursor *c)
 {
     cursor next = *c;
-    while (next.at < next.end && !strchr("\r\n", *next.at) && !at_a_run(&next))
-        next.at++;
+    const char *line_end = memchr(c->at, '\n', c->end - c->at);
+    int64_t parsed = 0, most = DEEPEST_CUT * ((line_end ? line_end : c->end) - c->at) + LEAST_BYTES;
+    for (; next.at < next.end && !strchr("\r\n", *next.at) && !at_a_run(&next, &parsed); next.at++)
+        if (parsed > most)
+            return false;
     json_error_t error;
     json_decref(decode(&(cursor){.at = c->at, .end = next.at}, &error));
     bool sound = json_error_code(&error) == json_error_premature_end_of_input ||
                  (error.position + LONGEST_CHARACTER >= next.at - c->at && next.at[-1] != '}');
     skip_blanks(&next);
-    if (!sound || (next.at < next.end && !at_a_run(&next)))
+    if (!sound || (next.at < next.end && !at_a_run(&next, &parsed)))
         return false;
     *c = next;
     return true;
@@ -124,11 +132,12 @@ static lks_status take_records(cursor *c, record_taker *take, void *context, res
             return bad_input("%.300s, line %d: this is not a record of a results file", c->name, c->line);
         json_error_t error;
         json_t *record = decode(c, &error);
-        while (!record && read_more(c))
+        bool too_deep = false;
+        while (!record && !(too_deep = json_error_code(&error) == json_error_stack_overflow) && read_more(c))
             record = decode(c, &error);
         if (!record) {
             extent->cut_line = c->line;
-            if (feof(c->stream) && skip_cut_record(c))
+            if (!too_deep && feof(c->stream) && skip_cut_record(c))
                 continue;
             return bad_input("%.300s, line %d is damaged: %s", c->name, c->line, error.text);
         }

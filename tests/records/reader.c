@@ -108,6 +108,19 @@ Test(reader, what_could_hide_a_verdict_is_refused_by_line)
     ASSERT_FAILS(results_scan(scratch_path("."), append, NULL, &file), LKS_ERROR_ARGUMENT, "Is a directory");
 }
 
+Test(reader, nesting_past_the_limits_is_refused)
+{
+    char *text = NULL;
+    for (int depth = 1; depth <= 3000; depth++) {
+        text_add(&text, "{\"a\":");
+        if (depth == 10)
+            ASSERT_OK(status_of(text));
+        if (depth == 1000)
+            ASSERT_FAILS(status_of(text), LKS_ERROR_ARGUMENT, "line 1 is damaged");
+    }
+    ASSERT_FAILS(status_of(until_the_end(text)), LKS_ERROR_ARGUMENT, "depth");
+}
+
 Test(reader, unknown_types_and_fields_pass)
 {
     ASSERT_OK(status_of("{\"type\":\"run\",\"format\":\"one\",\"cpu\":[],\"big\":99999999999999999999}\n"
