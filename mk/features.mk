@@ -7,6 +7,8 @@ libraries_of = $(if $(1),$(shell pkg-config --libs $(1)))
 
 NEEDED := jansson openblas fftw3 fftw3f
 MISSING := $(foreach package,$(NEEDED),$(if $(call found,$(package)),,$(package)))
+# libcsv has no pkg-config file.
+MISSING += $(shell $(CC) $(CFLAGS) -E -include csv.h -x c /dev/null >/dev/null 2>&1 || echo libcsv)
 
 # A source whose name ends in one of these words is left out when that library is missing.
 FORMATS := png:libpng jpeg:libjpeg tiff:libtiff-4 hdf5:hdf5 fits:cfitsio
@@ -37,4 +39,4 @@ TEST_FLAGS := $(call includes_of,$(CRITERION))
 
 JSON_LIBS := $(call libraries_of,$(call found,jansson)) -lm
 CPU_LIBS := -fopenmp -lfftw3_omp -lfftw3f_omp $(call libraries_of,$(filter-out jansson $(MISSING),$(NEEDED))) -lm
-FORMAT_LIBS := $(call libraries_of,$(FORMAT_PACKAGES))
+FORMAT_LIBS := -lcsv $(call libraries_of,$(FORMAT_PACKAGES) $(call found,zlib))

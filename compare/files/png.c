@@ -1,7 +1,18 @@
 /* PNG, through libpng. Palettes and depths below 8 bits are expanded; gamma is left alone. */
 #include "compare/files/codec.h"
 
+#include "compare/files/orientation.h"
+
 #include <png.h>
+
+/* No encoder spends this much more on a row than twice its bytes. libpng would inflate any surplus to its
+ * end. */
+enum { SPARE_BYTES = 1 << 18 };
+
+typedef struct {
+    FILE *file;
+    int64_t allowed;
+} input;
 
 static void on_error(png_structp png, png_const_charp message)
 {
@@ -16,8 +27,29 @@ static void on_warning(png_structp png, png_const_charp message)
     (void)message;
 }
 
-static lks_status decode(png_structp png, png_infop info, int64_t length, array *a)
+static void read_bytes(png_structp png, png_bytep to, size_t count)
 {
+    input *from = png_get_io_ptr(png);
+    if ((from->allowed -= (int64_t)count) < 0)
+        png_error(png, "it has far more image data than pixels");
+    if (fread(to, 1, count, from->file) != count)
+        png_error(png, "it ends early");
+}
+
+static int orientation_of(png_structp png, png_infop info)
+{
+    png_bytep exif = NULL;
+    png_uint_32 length = 0;
+    return png_get_eXIf_1(png, info, &length, &exif) ? exif_orientation(exif, length) : UPRIGHT;
+}
+
+static lks_status decode(png_structp png, png_infop info, FILE *file, int64_t length, array *a)
+{
+    input from = {file, INT64_MAX};
+    png_set_read_fn(png, &from, read_bytes);
+    /* Text and colour profiles are passed over uninflated. */
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, (png_const_bytep) "eXIf", 1);
     png_read_info(png, info);
     int64_t height = png_get_image_height(png, info), width = png_get_image_width(png, info);
     if ((double)height * (double)png_get_rowbytes(png, info) > (double)length * DEFLATE_BEST_RATIO)
@@ -29,10 +61,13 @@ static lks_status decode(png_structp png, png_infop info, int64_t length, array 
     png_read_update_info(png, info);
     TRY(array_create(a, png_get_bit_depth(png, info) == 16 ? LKS_U16 : LKS_U8,
                      image_shape(height, width, png_get_channels(png, info))));
-    for (int64_t row = 0; row < passes * height; row++)
+    for (int64_t row = 0; row < passes * height; row++) {
+        from.allowed = 2 * (int64_t)png_get_rowbytes(png, info) + SPARE_BYTES;
         png_read_row(png, (png_bytep)a->data + row % height * png_get_rowbytes(png, info), NULL);
-    png_read_end(png, NULL);
-    return success();
+    }
+    from.allowed = INT64_MAX;
+    png_read_end(png, info);
+    return turn_upright(orientation_of(png, info), a);
 }
 
 static void encode(png_structp png, png_infop info, const array *a)
@@ -66,7 +101,7 @@ static void guarded(png_structp png, png_infop info, FILE *file, int64_t length,
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     if (from)
         encode(png, info, from);
-    *status = to ? decode(png, info, length, to) : success();
+    *status = to ? decode(png, info, file, length, to) : success();
 }
 
 static lks_status read_png(FILE *file, int64_t length, array *a)

@@ -2,12 +2,12 @@
 #include "compare/files/stack.h"
 
 #include "common/text.h"
+#include "compare/files/open_tiff.h"
+#include "compare/files/orientation.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <tiffio.h>
-#include <unistd.h>
 
 typedef enum {
     AS_STORED,
@@ -16,28 +16,14 @@ typedef enum {
 } decoding;
 
 typedef struct {
-    TIFF *tiff;
-    int64_t length;
+    tiff_file file;
+    TIFF *tiff;    /* the file's */
+    bool sideways; /* `stack` has the pages as they are stored, and this says that their sides are to be
+                      swapped */
     char *description;
     stack stack;
     int64_t done; /* pages */
 } reader;
-
-static _Thread_local char first_error[200];
-
-__attribute__((format(printf, 2, 0))) static void on_error(const char *module, const char *format,
-                                                           va_list arguments)
-{
-    (void)module;
-    if (!*first_error)
-        vsnprintf(first_error, sizeof first_error, format, arguments);
-}
-
-static lks_status damaged(void)
-{
-    return bad_input("it is a truncated or damaged TIFF (%s)",
-                     *first_error ? text_make_plain(first_error) : "data is missing");
-}
 
 static uint16_t short_field(TIFF *tiff, uint32_t tag, uint16_t fallback)
 {
@@ -116,23 +102,19 @@ static lks_status check_claim(const reader *r, double *least_bytes)
         tiled ? (double)TIFFTileSize64(r->tiff) * blocks
               : (double)TIFFScanlineSize64(r->tiff) * long_field(r->tiff, TIFFTAG_IMAGELENGTH, 0) * planes;
     *least_bytes += bytes / best_ratio(compression);
-    if (bytes <= 0 || *least_bytes > (double)r->length)
+    if (bytes <= 0 || *least_bytes > (double)r->file.length)
         return bad_input("it is truncated: its header claims more pixels than it holds");
     for (uint32_t i = 0; i < blocks; i++) {
         uint64_t at = TIFFGetStrileOffset(r->tiff, i), count = TIFFGetStrileByteCount(r->tiff, i);
-        if (!at || at > (uint64_t)r->length || count > r->length - at)
-            return damaged();
+        if (!at || at > (uint64_t)r->file.length || count > r->file.length - at)
+            return tiff_damaged();
     }
     return success();
 }
 
-/* Thumbnails and a pyramid's smaller levels are passed over. */
-static bool next_page(TIFF *tiff)
+static int page_orientation(TIFF *tiff)
 {
-    while (TIFFReadDirectory(tiff))
-        if (!(long_field(tiff, TIFFTAG_SUBFILETYPE, 0) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)))
-            return true;
-    return false;
+    return short_field(tiff, TIFFTAG_ORIENTATION, UPRIGHT);
 }
 
 static lks_status check_like_first(const reader *r, int64_t number)
@@ -140,7 +122,7 @@ static lks_status check_like_first(const reader *r, int64_t number)
     stack p;
     TRY(describe_page(r, &p));
     if (p.width != r->stack.width || p.height != r->stack.height || p.channels != r->stack.channels ||
-        p.type != r->stack.type)
+        p.type != r->stack.type || swaps_sides(page_orientation(r->tiff)) != r->sideways)
         return bad_input("page %" PRId64 " differs from the first in size or type", number + 1);
     return success();
 }
@@ -150,25 +132,25 @@ static lks_status survey(reader *r)
     double least_bytes = 0;
     TRY(describe_page(r, &r->stack));
     r->stack.pages = 0;
+    r->sideways = swaps_sides(page_orientation(r->tiff));
     do {
         TRY(check_like_first(r, r->stack.pages++));
         TRY(check_claim(r, &least_bytes));
-        *first_error = '\0';
-    } while (next_page(r->tiff));
-    return *first_error || !TIFFSetDirectory(r->tiff, 0) ? damaged() : success();
+    } while (tiff_next_page(&r->file));
+    return tiff_rewind(&r->file);
 }
 
 static lks_status read_rendered(TIFF *tiff, const stack *p, char *to)
 {
     array packed;
     TRY(array_create(&packed, LKS_U32, LKS_SHAPE(p->height, p->width)));
-    int as_stored = short_field(tiff, TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
+    int as_stored = page_orientation(tiff);
     bool whole = TIFFReadRGBAImageOriented(tiff, p->width, p->height, packed.data, as_stored, 1);
     for (int64_t i = 0, count = whole ? array_scalars(&packed) : 0; i < count; i++)
         for (int c = 0; c < p->channels; c++)
             *to++ = (char)(((const uint32_t *)packed.data)[i] >> 8 * c);
     array_free(&packed);
-    return whole ? success() : damaged();
+    return whole ? success() : tiff_damaged();
 }
 
 /* A strip is a tile as wide as the page, and a plane is a set of tiles with one channel. */
@@ -180,7 +162,7 @@ static lks_status read_blocks(TIFF *tiff, const stack *p, char *to)
     block_height = tiled ? block_height : LESSER(block_height, p->height);
     int64_t planes = short_field(tiff, TIFFTAG_PLANARCONFIG, 1) == PLANARCONFIG_SEPARATE ? p->channels : 1;
     if (block_width < 1 || block_height < 1 || planes < 1)
-        return damaged();
+        return tiff_damaged();
     int64_t pixel = p->channels * dtype_of(p->type)->size, part = pixel / planes;
     array block;
     TRY(array_create(&block, LKS_U8, LKS_SHAPE(block_height, block_width, part)));
@@ -200,22 +182,35 @@ static lks_status read_blocks(TIFF *tiff, const stack *p, char *to)
                        (const char *)block.data + (y * block_width + x) * part, run * part);
     }
     array_free(&block);
-    return n == planes * down * across ? success() : damaged();
+    return n == planes * down * across ? success() : tiff_damaged();
+}
+
+static lks_status turn_page(const reader *r, char *page)
+{
+    const stack *s = &r->stack;
+    array stored;
+    if (page_orientation(r->tiff) == UPRIGHT)
+        return success();
+    TRY(array_create(&stored, LKS_U8, LKS_SHAPE(page_bytes(s))));
+    copy_upright(page_orientation(r->tiff), memcpy(stored.data, page, page_bytes(s)), s->height, s->width,
+                 s->channels * dtype_of(s->type)->size, page);
+    array_free(&stored);
+    return success();
 }
 
 static lks_status read_pages(reader *r, int64_t count, char *to)
 {
     int64_t bytes = page_bytes(&r->stack), size = dtype_of(r->stack.type)->size;
-    *first_error = '\0';
     for (; count > 0; count--, to += bytes) {
-        if (r->done && !next_page(r->tiff))
-            return damaged();
+        if (r->done && !tiff_next_page(&r->file))
+            return tiff_damaged();
         TRY(check_like_first(r, r->done++));
         decoding way = decoding_of(r);
         TRY((way == RENDERED ? read_rendered : read_blocks)(r->tiff, &r->stack, to));
         for (int64_t pixel = 0; way == INVERTED && pixel < bytes; pixel += size * r->stack.channels)
             for (int64_t i = 0; i < size; i++)
                 to[pixel + i] = (char)~to[pixel + i];
+        TRY(turn_page(r, to));
     }
     return success();
 }
@@ -231,8 +226,7 @@ static lks_status read_steps(array_source *source, int64_t steps, void *into, in
 static void close_reader(array_source *source)
 {
     reader *r = source->state;
-    if (r->tiff)
-        TIFFClose(r->tiff);
+    tiff_close(&r->file);
     free(r->description);
     free(r);
 }
@@ -244,21 +238,33 @@ static lks_status open_contiguous(reader *r, FILE *file, array *a)
             offset = (int64_t)TIFFGetStrileOffset(r->tiff, 0);
     if (r->stack.pages > 1 || TIFFIsTiled(r->tiff) || decoding_of(r) != AS_STORED ||
         short_field(r->tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE) != COMPRESSION_NONE ||
-        (double)pages * (double)page_bytes(&r->stack) > (double)(r->length - offset))
+        (double)pages * (double)page_bytes(&r->stack) > (double)(r->file.length - offset))
         return bad_input("it is truncated: it holds fewer than the %" PRId64 " pages that it describes",
                          pages);
+    if (page_orientation(r->tiff) != UPRIGHT)
+        return bad_input("its pages share one directory and are to be turned; save it upright");
     r->stack.pages = pages;
     *a = (array){r->stack.type, described_shape(r->description, &r->stack), .offset = offset,
                  .swapped = TIFFIsByteSwapped(r->tiff)};
     return duplicate_file(file, &a->file);
 }
 
+static lks_shape upright_shape(const reader *r)
+{
+    lks_shape shape = described_shape(r->description, &r->stack);
+    int64_t *sides = shape.extent + shape.rank - 2;
+    sides -= r->stack.channels > 1 || sides[0] != r->stack.height || sides[1] != r->stack.width;
+    sides[r->sideways] = r->stack.height;
+    sides[!r->sideways] = r->stack.width;
+    return shape;
+}
+
 /* Leaves the array empty if the pages can be read step by step. */
-static lks_status start_reading(reader *r, FILE *file, array_source *source, array *a)
+static lks_status start_reading(reader *r, FILE *file, int64_t length, array_source *source, array *a)
 {
     const char *description = "";
-    if (!r->tiff)
-        return damaged();
+    TRY(tiff_open(&r->file, file, length));
+    r->tiff = r->file.tiff;
     TIFFGetField(r->tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
     r->description = text_of("%s", description);
     TRY(survey(r));
@@ -267,26 +273,19 @@ static lks_status start_reading(reader *r, FILE *file, array_source *source, arr
     if (shape_elements(&(lks_shape){2, {r->stack.pages, page_bytes(&r->stack)}}) < 0)
         return bad_input("it is too large");
     source->type = r->stack.type;
-    source->shape = described_shape(r->description, &r->stack);
+    source->shape = upright_shape(r);
     if (r->stack.pages > 1)
         return success();
     TRY(array_create(a, source->type, source->shape));
     return read_pages(r, 1, a->data);
 }
 
-static lks_status open_tiff(FILE *file, int64_t length, array_source *source)
+static lks_status open_stack(FILE *file, int64_t length, array_source *source)
 {
-    *first_error = '\0';
-    TIFFSetErrorHandler(on_error);
-    TIFFSetWarningHandler(NULL);
     reader *r = zeroed(1, sizeof *r);
-    int descriptor = dup(fileno(file));
-    *r = (reader){.tiff = descriptor < 0 ? NULL : TIFFFdOpen(descriptor, "TIFF", "rm"), .length = length};
-    if (!r->tiff && descriptor >= 0)
-        close(descriptor);
     array whole = {0};
     array_source pages = {.read = read_steps, .close = close_reader, .state = r};
-    lks_status status = start_reading(r, file, &pages, &whole);
+    lks_status status = start_reading(r, file, length, &pages, &whole);
     if (!status.code && !whole.type) {
         *source = pages;
         return status;
@@ -299,4 +298,4 @@ static lks_status open_tiff(FILE *file, int64_t length, array_source *source)
 }
 
 const codec tiff_codec = {
-    .open = open_tiff, .accepts = accepts_stack, .begin = begin_stack, .finish = finish_stack};
+    .open = open_stack, .accepts = accepts_stack, .begin = begin_stack, .finish = finish_stack};

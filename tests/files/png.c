@@ -2,6 +2,7 @@
 #include "tests/files/samples.h"
 
 #include <png.h>
+#include <zlib.h>
 
 enum { HEIGHT = 11, WIDTH = 13 };
 
@@ -79,4 +80,46 @@ Test(formats_png, palettes_and_packed_grey_are_expanded)
 Test(formats_png, a_header_that_claims_too_much_is_refused)
 {
     assert_refused(write_png(PNG_COLOR_TYPE_RGB, 8, false, false, NULL, 900000), "claims more pixels");
+}
+
+/* Two rows of three, with a chunk before or after them, and with surplus zeros in their stream. */
+static const char *write_chunks(const array *pixels, const char *name, const void *data, size_t length,
+                                bool late, size_t surplus)
+{
+    const char *path = scratch_path("chunks.png");
+    FILE *file = fopen(path, "wbe");
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
+    png_init_io(png, file);
+    png_write_sig(png);
+    png_write_chunk(png, (png_const_bytep) "IHDR", (png_const_bytep) "\0\0\0\3\0\0\0\2\x08\0\0\0", 13);
+    uLongf packed_bytes = compressBound(8 + surplus);
+    Bytef *rows = until_the_end(zeroed(8 + surplus, 1)), *packed = until_the_end(zeroed(packed_bytes, 1));
+    for (int i = 0; i < 6; i++)
+        rows[i + 1 + i / 3] = ((Bytef *)pixels->data)[i];
+    compress2(packed, &packed_bytes, rows, 8 + surplus, Z_NO_COMPRESSION);
+    for (int turn = 0; turn < 2; turn++)
+        if (turn == late)
+            png_write_chunk(png, (png_const_bytep)name, data, length);
+        else
+            png_write_chunk(png, (png_const_bytep) "IDAT", packed, packed_bytes);
+    png_write_chunk(png, (png_const_bytep) "IEND", NULL, 0);
+    png_destroy_write_struct(&png, NULL);
+    fclose(file);
+    return path;
+}
+
+Test(formats_png, is_turned_as_exif_says)
+{
+    array stored = random_array(LKS_U8, LKS_SHAPE(2, 3), 1);
+    for (int turn = 1; turn <= 8; turn++) {
+        array expected = turned(&stored, turn);
+        assert_reads_as(write_chunks(&stored, "eXIf", exif_block(turn), EXIF_BYTES, turn % 2, 0), &expected);
+    }
+}
+
+Test(formats_png, what_is_no_pixel_is_not_inflated)
+{
+    array stored = random_array(LKS_U8, LKS_SHAPE(2, 3), 1);
+    assert_reads_as(write_chunks(&stored, "zTXt", "k\0\0no deflate stream", 20, false, 100), &stored);
+    assert_refused(write_chunks(&stored, "tEXt", "k\0v", 3, true, 1 << 20), "far more image data");
 }

@@ -42,6 +42,28 @@ array bytes_of(const char *path)
     return a;
 }
 
+const char *const upright_order[9] = {NULL,     "012345", "210543", "543210", "345012",
+                                      "031425", "304152", "524130", "251403"};
+
+const unsigned char *exif_block(int orientation)
+{
+    unsigned char *block = until_the_end(zeroed(EXIF_BYTES, 1));
+    static const unsigned char start[] = {'M', 'M', 0, 42, 0, 0, 0, 8, 0, 1, 1, 18, 0, 3, 0, 0, 0, 1, 0};
+    memcpy(block, start, sizeof start);
+    block[sizeof start] = (unsigned char)orientation;
+    return block;
+}
+
+array turned(const array *stored, int orientation)
+{
+    array a = random_array(LKS_U8, stored->shape, 0);
+    a.shape.extent[a.shape.rank - 2] = orientation < 5 ? 2 : 3;
+    a.shape.extent[a.shape.rank - 1] = orientation < 5 ? 3 : 2;
+    for (int64_t i = 0; i < array_scalars(&a); i++)
+        ((char *)a.data)[i] = ((char *)stored->data)[i / 6 * 6 + upright_order[orientation][i % 6] - '0'];
+    return a;
+}
+
 void assert_same(const array *expected, const array *actual, const char *what)
 {
     cr_assert(arrays_identical(expected, actual), "%s: %s %s differs from the %s %s expected", what,

@@ -189,3 +189,65 @@ Test(formats_tiff, beyond_4_gb_it_is_imagejs_layout_or_else_bigtiff)
         assert_same(&last, &back, "the last page");
     }
 }
+
+Test(formats_tiff, is_turned_as_its_tag_says)
+{
+    array stored = random_array(LKS_U8, LKS_SHAPE(2, 2, 2, 3), 1);
+    uint16_t greys[256];
+    for (int i = 0; i < 256; i++)
+        greys[i] = (uint16_t)(257 * i);
+    for (int kind = 0; kind < 16; kind++) {
+        bool palette = kind >= 8;
+        style s = {1,     8,    COMPRESSION_NONE, palette ? PHOTOMETRIC_PALETTE : PHOTOMETRIC_MINISBLACK,
+                   false, false};
+        TIFF *tiff = TIFFOpen(scratch_path("a.tif"), "w");
+        TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, "{\"shape\": [2, 2, 2, 3]}");
+        for (int page = 0; page < 4; page++) {
+            start_page(tiff, &s, 2, 3);
+            TIFFSetField(tiff, TIFFTAG_ORIENTATION, 1 + kind % 8);
+            if (palette)
+                TIFFSetField(tiff, TIFFTAG_COLORMAP, greys, greys, greys);
+            TIFFWriteEncodedStrip(tiff, 0, (char *)stored.data + 6 * page, 6);
+            TIFFWriteDirectory(tiff);
+        }
+        TIFFClose(tiff);
+        array expected = turned(&stored, 1 + kind % 8), colour = loaded(scratch_path("a.tif"));
+        if (!palette)
+            assert_reads_as(scratch_path("a.tif"), &expected);
+        for (int i = 0; palette && i < 24; i++)
+            cr_assert_eq(array_at(&colour, 3 * i), array_at(&expected, i));
+    }
+}
+
+/* Pages of one pixel, whose private tags all point to the same bytes. */
+static const char *write_tagged(int pages, int tags, uint32_t shared_bytes)
+{
+    static const uint16_t usual[][2] = {{256, 1}, {257, 1}, {258, 8}, {262, 1}, {273, 8}, {279, 1}};
+    const char *path = scratch_path("tagged.tif");
+    FILE *file = fopen(path, "wbe");
+    uint16_t count = COUNT_OF(usual) + tags;
+    uint32_t next = 8 + shared_bytes;
+    fputs(little_endian() ? "II" : "MM", file);
+    fwrite(&(uint16_t){42}, 2, 1, file);
+    fwrite(&next, 4, 1, file);
+    fseek(file, next, SEEK_SET);
+    for (int page = 0; page < pages; page++) {
+        fwrite(&count, 2, 1, file);
+        for (size_t i = 0; i < count; i++) {
+            bool own = i >= COUNT_OF(usual);
+            fwrite((uint16_t[]){own ? 60000 + i : usual[i][0], own ? TIFF_BYTE : TIFF_LONG}, 2, 2, file);
+            fwrite((uint32_t[]){own ? shared_bytes : 1, own ? 8 : usual[i][1]}, 4, 2, file);
+        }
+        next = page + 1 < pages ? next + 6 + 12 * count : 0;
+        fwrite(&next, 4, 1, file);
+    }
+    fclose(file);
+    return path;
+}
+
+Test(formats_tiff, metadata_past_the_limits_is_refused)
+{
+    cr_assert_eq(loaded(write_tagged(20, 50, 100)).shape.extent[0], 20);
+    assert_refused(write_tagged(2, 300, 100), "more than 256 tags");
+    assert_refused(write_tagged(5000, 1, 1 << 20), "MiB more metadata");
+}
