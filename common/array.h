@@ -18,6 +18,7 @@ typedef struct {
     FILE *file;
     int64_t offset;
     bool swapped; /* the file has the other byte order */
+    bool column;  /* it has one axis, and stood upright in a table */
 } array;
 
 typedef struct {

@@ -15,8 +15,9 @@ typedef struct {
 } contents;
 
 typedef struct {
-    /* One of these two. The file stays the caller's, who also frees the array on failure. */
+    /* One of these three. The file stays the caller's, who also frees the array on failure. */
     lks_status (*read)(FILE *file, int64_t length, array *a);
+    lks_status (*read_columns)(FILE *file, int64_t length, const char *names, array *a);
     lks_status (*open)(FILE *file, int64_t length, array_source *source);
     /* NULL if it takes anything. */
     lks_status (*accepts)(const contents *c);
@@ -42,7 +43,7 @@ lks_status choose_writer(const char *path, const contents *c, const codec **chos
 /* Is it named as an image or a .npy file is? Tables are not, since notes and logs are named as they are. */
 bool named_as_array(const char *path);
 /* One file, and never a folder or a pattern. */
-lks_status open_file(const char *path, bool pipes, array_source *source);
+lks_status open_file(const char *path, bool pipes, const char *columns, array_source *source);
 /* Puts the file's name before a failure's message. */
 lks_status about_file(const char *path, lks_status status);
 
@@ -59,8 +60,6 @@ lks_status temporary_file(FILE **file);
 lks_status spool(FILE *pipe, const signature *start, FILE **copy, int64_t *length);
 /* For an unbuffered pipe whose signature has been read. */
 lks_status open_npy_pipe(FILE *pipe, const signature *start, array_source *source);
-/* The text as [bytes] u8, with a NUL in place of each line's end and one after it. The caller frees it. */
-lks_status read_lines(FILE *file, int64_t length, array *text);
 /* Rewrites a column-major array that is on disk as a row-major one in a temporary file, in bounded memory. */
 lks_status reorder_column_major(array *a);
 

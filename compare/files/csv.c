@@ -1,249 +1,205 @@
-/* Tables of numbers, as spreadsheets, NumPy, pandas and people write them. The first line of numbers settles
- * the separator; the text above it is a title or a header. One row or one column has one axis. */
+/* Tables of numbers, as spreadsheets, NumPy, pandas and people write them. One row or one column has one
+ * axis. */
 #include "compare/files/codec.h"
 
 #include "common/text.h"
-#include "compare/files/csv_row.h"
+#include "compare/files/columns.h"
 
-#include <ctype.h>
-#include <inttypes.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
-/* The text, with a NUL in place of each line's end. */
-typedef struct {
-    char *at, *end;
-    int64_t number;
-} line;
+/* The separator is chosen on the start of a file, which is far more than any title takes. */
+enum { LARGEST_FILE = 256 << 20, SAMPLE_BYTES = 1 << 20 };
 
-typedef struct {
-    line header, first; /* header.at is NULL if there is none */
-    char separator;
-    csv_row like; /* the first row */
-    int64_t rows;
-} table;
-
-static bool skip_idle(line *l)
+/* The one that gives most numbers, where a row's count for less as it has more that is no number. */
+static lks_status choose_separator(const char *text, size_t length, char *chosen)
 {
-    for (; l->at < l->end && csv_is_idle(l->at); l->number++)
-        l->at += strlen(l->at) + 1;
-    return l->at < l->end;
-}
-
-static bool advance(line *l)
-{
-    l->at += strlen(l->at) + 1;
-    l->number++;
-    return skip_idle(l);
-}
-
-/* 0 for a line that is not all numbers. A lone number gets ';', which leaves commas to be decimal. */
-static char separator_of(const char *text)
-{
+    double best = -1;
     for (const char *separator = "\t;,| "; *separator; separator++) {
-        csv_row row = csv_read_row(text, *separator, NULL);
-        if (row.cells && row.numbers == row.cells && row.indent + row.cells > 1)
-            return *separator;
-    }
-    for (const char *separator = ";, "; *separator; separator++) {
-        csv_row row = csv_read_row(text, *separator, NULL);
-        if (row.cells == 1 && row.numbers == 1)
-            return *separator;
-    }
-    return 0;
-}
-
-static lks_status not_a_number(const line *l, const csv_row *row)
-{
-    if (!*row->word.text)
-        return bad_input("line %" PRId64 " has an empty cell; write nan for a missing value", l->number);
-    return bad_input("line %" PRId64
-                     ": '%s' is not a number; mend it, or start the line with # to leave it out",
-                     l->number, row->word.text);
-}
-
-/* For a line that separator_of refuses. */
-static char likely_separator(const char *text)
-{
-    const char *separator = strpbrk(text, "\t;|");
-    return (char)(separator ? *separator : strchr(text, ',') ? ',' : ' ');
-}
-
-/* Blanks the first column if every line starts with a word, as in a list of antennas by name. */
-static void drop_names(line text)
-{
-    const char *last = "";
-    line l = text;
-    for (bool more = skip_idle(&l); more; more = advance(&l)) {
-        last = l.at;
-        if (separator_of(l.at) || !isalpha((unsigned char)l.at[strspn(l.at, " \"")]))
-            return;
-    }
-    const char separator[] = {likely_separator(last), '\0'};
-    csv_row row = csv_read_row(last, *separator, NULL);
-    if (row.damaged || !row.numbers || row.numbers != row.cells - 1)
-        return;
-    for (bool more = skip_idle(&text); more; more = advance(&text)) {
-        size_t indent = strspn(text.at, " ");
-        memset(text.at, ' ', indent + strcspn(text.at + indent, separator));
-    }
-}
-
-/* A line above the numbers that is as wide as they are and holds some is a damaged row, not a header. */
-static lks_status check_preamble(line l, const table *t)
-{
-    for (const char *top = l.at; l.at < t->first.at; advance(&l)) {
-        csv_row row = csv_read_row(l.at, t->separator, NULL);
-        bool as_wide = row.indent + row.cells == t->like.indent + t->like.cells;
-        bool column_numbers = row.counting && row.numbers == row.cells && row.indent > t->like.indent;
-        bool under_header = l.at != top && l.number + 1 == t->first.number;
-        row.damaged |=
-            !row.cells || (under_header && t->like.cells == 1 && csv_read_row(l.at, ' ', NULL).numbers);
-        if (!column_numbers && ((as_wide && (row.numbers || row.damaged)) || 2 * row.numbers > row.cells))
-            return not_a_number(&l, &row);
+        table t;
+        double score = 0;
+        lks_status status = split_table(text, LESSER(length, SAMPLE_BYTES), *separator, &t);
+        for (const row *r = next_row(&t, NULL); r < t.end; r = next_row(&t, r))
+            score += r->numbers ? (double)r->numbers * r->numbers / (r->numbers + r->words + r->damaged) : 0;
+        array_free(&t.memory);
+        if (status.code == LKS_ERROR_MEMORY)
+            return status;
+        *chosen = (char)(score > best ? *separator : *chosen);
+        best = GREATER(score, best);
     }
     return success();
 }
 
-static lks_status find_numbers(line l, table *t)
+/* "0,5" on every line is one column with decimal commas, or two of whole numbers. `whole` is the table split
+ * at tabs. */
+static lks_status settle_pairs(const table *whole, char *separator)
 {
-    if (!skip_idle(&l))
-        return bad_input("it holds no numbers");
-    line top = l;
-    while (!(t->separator = separator_of(l.at))) {
-        t->header = l;
-        if (!advance(&l)) {
-            csv_row row = csv_read_row(t->header.at, likely_separator(t->header.at), NULL);
-            return row.numbers || row.damaged ? not_a_number(&t->header, &row)
-                                              : bad_input("it holds no numbers");
-        }
-    }
-    t->first = l;
-    t->like = csv_read_row(l.at, t->separator, NULL);
-    /* pandas heads unnamed columns ",0,1,2". */
-    if (t->like.counting && t->like.indent == 1 && advance(&l) &&
-        !csv_read_row(l.at, t->separator, NULL).indent) {
-        t->header = t->first;
-        t->first = l;
-        t->like = csv_read_row(l.at, t->separator, NULL);
-    }
-    return check_preamble(top, t);
-}
-
-/* "0,5" on every line is one column with decimal commas, or two of whole numbers. */
-static lks_status settle_pairs(table *t)
-{
+    selection s;
     bool decimal = false;
-    if (t->separator != ',' || t->like.cells != 2 ||
-        (t->header.at && csv_read_row(t->header.at, ',', NULL).cells == 2))
+    bool found = !select_numbers(whole, NULL, &s).code;
+    free(s.columns);
+    if (!found || (s.top > whole->rows && strchr(cell_at(s.top - 1, 0)->text, ',')))
         return success();
-    line l = t->first;
-    do {
-        const char *comma = strchr(l.at, ',');
-        if (strchr(l.at, '"') || csv_read_row(l.at, ';', NULL).numbers != 1 || strchr(l.at, '.'))
+    for (const row *r = s.top; r < whole->end; r = next_row(whole, r)) {
+        const char *text = r->cells[0].text, *comma = strchr(text, ',');
+        if (r->width != 1 || !r->numbers || strchr(text, '.'))
             return success();
         decimal = decimal || !comma || (comma[1] == '0' && comma[2] >= '0' && comma[2] <= '9');
-    } while (advance(&l));
-    if (!decimal)
-        return bad_input("line %" PRId64
-                         ": '%.40s' is one number with a decimal comma, or two; write decimal points, "
+    }
+    *separator = '\t';
+    return decimal ? success()
+                   : bad_input(
+                         "line %d: '%.40s' is one number with a decimal comma, or two; write decimal points, "
                          "or put two names such as x,y above two columns",
-                         t->first.number, t->first.at);
-    t->separator = ';';
-    t->like = csv_read_row(t->first.at, ';', NULL);
+                         s.top->line, s.top->cells[0].text);
+}
+
+static lks_status find_separator(const char *text, size_t length, char *separator)
+{
+    TRY(choose_separator(text, length, separator));
+    if (*separator != ',')
+        return success();
+    table whole;
+    lks_status status =
+        split_table(text, length, '\t', &whole).code ? success() : settle_pairs(&whole, separator);
+    array_free(&whole.memory);
+    return status;
+}
+
+static lks_status check_row(const selection *s, const row *r)
+{
+    static const char *const summaries[] = {"total", "totals", "sum", "mean", "average"};
+    bool alike = r->width <= s->widest;
+    for (int i = 0; i < s->count; i++) {
+        const cell *c = cell_at(r, s->columns[i]);
+        alike = alike && s->columns[i] < r->width;
+        if (c->kind == CELL_EMPTY && s->columns[i] < r->width)
+            return bad_input("line %d has an empty cell; write nan for a missing value", r->line);
+        if (c->kind != CELL_EMPTY && c->kind != CELL_NUMBER)
+            return bad_input(
+                "line %d: '%.40s' is not a number; mend it, or start the line with # to leave it out",
+                r->line, c->text);
+    }
+    if (!alike)
+        return bad_input("line %d has %d value%s, and line %d has %d", r->line, r->width, plural(r->width),
+                         s->model->line, s->model->width);
+    if (!s->by_name && r->numbers != s->model->numbers)
+        return bad_input("line %d has a number where line %d has text or an empty cell", r->line,
+                         s->model->line);
+    for (size_t i = 0; i < COUNT_OF(summaries) && r->words; i++)
+        if (strcasecmp(r->cells[0].text, summaries[i]) == 0)
+            return bad_input("line %d is a row of '%s'; delete it, or start it with #", r->line,
+                             r->cells[0].text);
     return success();
 }
 
-static lks_status check_rows(table *t)
+static bool may_part_thousands(const char *number)
 {
-    csv_row marks = {0};
-    line l = t->first;
-    int64_t comma_line = 0;
-    do {
-        csv_row row = csv_read_row(l.at, t->separator, NULL);
-        if (row.numbers != row.cells || row.indent != t->like.indent)
-            return not_a_number(&l, &row);
-        if (row.cells != t->like.cells)
-            return bad_input("line %" PRId64 " has %" PRId64 " value%s, and line %" PRId64 " has %" PRId64,
-                             l.number, row.cells, plural(row.cells), t->first.number, t->like.cells);
-        comma_line = !comma_line && (*row.comma.text || *row.doubtful_comma.text) ? l.number : comma_line;
-        marks.point = *marks.point.text ? marks.point : row.point;
-        marks.comma = *marks.comma.text ? marks.comma : row.comma;
-        marks.doubtful_comma = *marks.doubtful_comma.text ? marks.doubtful_comma : row.doubtful_comma;
-        t->rows++;
-    } while (advance(&l));
-    if (comma_line && *marks.point.text)
-        return bad_input("it has both '%s' and '%s'; use one decimal mark, and none between thousands",
-                         marks.point.text, *marks.comma.text ? marks.comma.text : marks.doubtful_comma.text);
+    const char *digits = number + strspn(number, "+-"), *comma = strchr(number, ',');
+    return *digits != '0' && comma > digits && comma - digits <= 3 && strspn(comma + 1, "0123456789") == 3 &&
+           !comma[4];
+}
+
+static lks_status check_decimal_marks(const table *t, const selection *s, char separator)
+{
+    const char *point = NULL, *comma = NULL;
+    int line = 0;
     /* Those who separate with semicolons do so because their commas are decimal. */
-    if (comma_line && !*marks.comma.text && !(t->separator == ';' && t->like.cells > 1))
-        return bad_input("line %" PRId64
-                         ": the comma in '%s' may be decimal or between thousands; write decimal "
+    bool decimal = separator == ';';
+    for (const row *r = s->top; r < t->end; r = next_row(t, r))
+        for (int i = 0; i < s->count; i++) {
+            const char *text = r->cells[s->columns[i]].text;
+            point = !point && strchr(text, '.') ? text : point;
+            if (!strchr(text, ','))
+                continue;
+            line = comma ? line : r->line;
+            comma = comma ? comma : text;
+            decimal = decimal || !may_part_thousands(text);
+        }
+    if (comma && point)
+        return bad_input("it has both '%.40s' and '%.40s'; use one decimal mark, and none between thousands",
+                         point, comma);
+    if (comma && !decimal)
+        return bad_input("line %d: the comma in '%.40s' may be decimal or between thousands; write decimal "
                          "points, and nothing between thousands",
-                         comma_line, marks.doubtful_comma.text);
+                         line, comma);
     return success();
 }
 
 /* A spreadsheet saves an empty cell of a single column as a blank line, and skipping that would move every
  * later value up. Blanks beside a comment, or after every value, are only spacing. */
-static lks_status check_gaps(const table *t)
+static lks_status check_gaps(const table *t, const selection *s)
 {
-    int64_t first_gap = 0, unspaced = 0;
-    for (line l = t->first, above = l; t->like.cells == 1 && advance(&l); above = l) {
-        const char *between = above.at + strlen(above.at) + 1;
-        unspaced += between == l.at;
-        if (!first_gap && between < l.at && !memchr(between, '#', l.at - between))
-            first_gap = above.number + 1;
+    int gap = 0;
+    bool unspaced = false;
+    for (const row *r = s->top + 1; r < t->end && s->count == 1 && s->model->words + s->model->numbers == 1;
+         r++) {
+        bool values = !r->comment && !r[-1].comment, adjacent = r->line == r[-1].line + 1;
+        unspaced = unspaced || (values && adjacent);
+        gap = !gap && values && !adjacent ? r[-1].line + 1 : gap;
     }
-    if (first_gap && unspaced)
-        return bad_input("line %" PRId64
-                         " is blank within the column; delete it, or write nan for a missing value",
-                         first_gap);
+    return gap && unspaced
+               ? bad_input("line %d is blank within the column; delete it, or write nan for a missing value",
+                           gap)
+               : success();
+}
+
+static lks_status take_numbers(const table *t, char separator, const selection *s, array *a)
+{
+    int64_t rows = 0;
+    for (const row *r = s->top; r < t->end; r = next_row(t, r), rows++)
+        TRY(check_row(s, r));
+    TRY(check_decimal_marks(t, s, separator));
+    TRY(check_gaps(t, s));
+    TRY(array_create(a, LKS_F64,
+                     rows == 1 || s->count == 1 ? LKS_SHAPE(rows * s->count) : LKS_SHAPE(rows, s->count)));
+    double *value = a->data;
+    for (const row *r = s->top; r < t->end; r = next_row(t, r))
+        for (int i = 0; i < s->count; i++)
+            *value++ = r->cells[s->columns[i]].value;
+    a->column = s->count == 1;
     return success();
 }
 
-/* pandas and R number the rows, in a first column that has no name. */
-static bool has_row_numbers(const table *t, const double *values)
+static lks_status parse(const char *text, size_t length, const char *names, array *a)
 {
-    csv_row header = t->header.at ? csv_read_row(t->header.at, t->separator, NULL) : (csv_row){0};
-    if (header.indent != t->like.indent + 1 || header.cells != t->like.cells - 1 || !header.cells)
-        return false;
-    for (int64_t row = 0; row < t->rows; row++)
-        if (values[row * t->like.cells] != (double)row + (values[0] == 1))
-            return false;
-    return true;
-}
-
-static lks_status parse(line text, array *a)
-{
+    size_t mark = strncmp(text, "\uFEFF", 3) == 0 ? 3 : 0;
+    char separator = 0;
     table t = {0};
-    drop_names(text);
-    TRY(find_numbers(text, &t));
-    TRY(settle_pairs(&t));
-    TRY(check_rows(&t));
-    TRY(check_gaps(&t));
-    int64_t columns = t.like.cells;
-    TRY(array_create(a, LKS_F64, LKS_SHAPE(t.rows, columns)));
-    double *values = a->data;
-    line l = t.first;
-    for (int64_t row = 0; row < t.rows; row++, advance(&l))
-        csv_read_row(l.at, t.separator, values + row * columns);
-    if (has_row_numbers(&t, values)) {
-        columns--;
-        for (int64_t row = 0; row < t.rows; row++)
-            memmove(values + row * columns, values + row * (columns + 1) + 1, columns * sizeof *values);
-    }
-    a->shape = t.rows == 1 || columns == 1 ? LKS_SHAPE(t.rows * columns) : LKS_SHAPE(t.rows, columns);
-    return success();
+    selection s = {0};
+    if (memchr(text, 0, length))
+        return bad_input("it is UTF-16, or not text at all; save it as CSV in UTF-8");
+    TRY(find_separator(text + mark, length - mark, &separator));
+    lks_status status = split_table(text + mark, length - mark, separator, &t);
+    if (!status.code)
+        status = select_numbers(&t, names, &s);
+    if (!status.code)
+        status = take_numbers(&t, separator, &s, a);
+    free(s.columns);
+    array_free(&t.memory);
+    return status;
 }
 
-static lks_status read_csv(FILE *file, int64_t length, array *a)
+/* Returns the locale to go back to. */
+static locale_t use_decimal_points(void)
 {
-    array text = {0};
-    lks_status status = read_lines(file, length, &text);
-    if (!status.code)
-        status = parse((line){text.data, (char *)text.data + text.shape.extent[0], 1}, a);
-    array_free(&text);
+    return uselocale(must_have(newlocale(LC_ALL_MASK, "C", (locale_t)0)));
+}
+
+static lks_status read_table(FILE *file, int64_t length, const char *names, array *a)
+{
+    if (length > LARGEST_FILE)
+        return bad_input("a table of text may take %d MiB at most; use .npy", LARGEST_FILE >> 20);
+    char *text = zeroed(length + 1, 1);
+    locale_t before = use_decimal_points();
+    lks_status status = (int64_t)fread(text, 1, length, file) == length
+                            ? parse(text, length, names, a)
+                            : bad_input("it changed or failed while it was being read");
+    freelocale(uselocale(before));
+    free(text);
+    text_make_plain(status.message);
     return status;
 }
 
@@ -255,18 +211,33 @@ static lks_status accepts_csv(const contents *c)
     return success();
 }
 
+/* The fewest digits that read back the same. */
+static void write_real(FILE *file, double value, bool single)
+{
+    char text[40];
+    for (int digits = single ? 6 : 15; digits <= 17; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, value);
+        double back = strtod(text, NULL);
+        if ((single ? (float)back : back) == value)
+            break;
+    }
+    fputs(text, file);
+}
+
 static lks_status write_csv(FILE *file, const array *a)
 {
     int64_t columns = a->shape.rank == 2 ? a->shape.extent[1] : 1;
+    locale_t before = use_decimal_points();
     for (int64_t i = 0, count = array_scalars(a); i < count; i++) {
         if (dtype_of(a->type)->real)
-            fputs(csv_number((double)array_at(a, i), a->type != LKS_F64).text, file);
+            write_real(file, (double)array_at(a, i), a->type != LKS_F64);
         else
             fprintf(file, "%.0Lf", array_at(a, i));
         /* The space keeps "1, 5" from being read as one and a half. */
         fputs((i + 1) % columns == 0 ? "\n" : columns == 2 ? ", " : ",", file);
     }
+    freelocale(uselocale(before));
     return success();
 }
 
-const codec csv_codec = {.read = read_csv, .accepts = accepts_csv, .write = write_csv};
+const codec csv_codec = {.read_columns = read_table, .accepts = accepts_csv, .write = write_csv};

@@ -49,19 +49,21 @@ lks_status spool(FILE *pipe, const signature *start, FILE **copy, int64_t *lengt
     return status;
 }
 
-static lks_status decode(const codec *reader, FILE *file, int64_t length, array_source *source)
+static lks_status decode(const codec *reader, FILE *file, int64_t length, const char *columns,
+                         array_source *source)
 {
     if (reader->open)
         return reader->open(file, length, source);
     array a = {0};
-    lks_status status = reader->read(file, length, &a);
+    lks_status status =
+        reader->read ? reader->read(file, length, &a) : reader->read_columns(file, length, columns, &a);
     if (!status.code)
         return source_of_array(&a, source);
     array_free(&a);
     return status;
 }
 
-static lks_status open_pipe(const char *path, FILE *pipe, array_source *source)
+static lks_status open_pipe(const char *path, FILE *pipe, const char *columns, array_source *source)
 {
     const codec *reader = NULL;
     signature start = {0};
@@ -73,19 +75,20 @@ static lks_status open_pipe(const char *path, FILE *pipe, array_source *source)
     if (reader == &npy_codec)
         return open_npy_pipe(pipe, &start, source);
     TRY(spool(pipe, &start, &copy, &length));
-    lks_status status = decode(reader, copy, length, source);
+    lks_status status = decode(reader, copy, length, columns, source);
     fclose(copy);
     return status;
 }
 
-static lks_status open_any(const char *path, FILE *file, bool pipes, array_source *source)
+static lks_status open_any(const char *path, FILE *file, bool pipes, const char *columns,
+                           array_source *source)
 {
     const codec *reader = NULL;
     signature start = {0};
     struct stat facts = {0};
     fstat(fileno(file), &facts);
     if (pipes && (S_ISFIFO(facts.st_mode) || S_ISSOCK(facts.st_mode)))
-        return open_pipe(path, file, source);
+        return open_pipe(path, file, columns, source);
     if (!S_ISREG(facts.st_mode))
         return bad_input("it is not a regular file");
     ssize_t got = pread(fileno(file), start.bytes, sizeof start.bytes, 0);
@@ -93,10 +96,10 @@ static lks_status open_any(const char *path, FILE *file, bool pipes, array_sourc
         return file_failure("read", "it");
     start.length = got;
     TRY(choose_reader(path, &start, &reader));
-    return decode(reader, file, facts.st_size, source);
+    return decode(reader, file, facts.st_size, columns, source);
 }
 
-lks_status open_file(const char *path, bool pipes, array_source *source)
+lks_status open_file(const char *path, bool pipes, const char *columns, array_source *source)
 {
     *source = (array_source){0};
     /* A pipe that will be refused must not first be waited for. */
@@ -104,28 +107,33 @@ lks_status open_file(const char *path, bool pipes, array_source *source)
     if (descriptor < 0)
         return file_failure("read", path);
     FILE *file = must_have(fdopen(descriptor, "rb"));
-    lks_status status = open_any(path, file, pipes, source);
+    lks_status status = open_any(path, file, pipes, columns, source);
     fclose(file);
     if (!status.code)
         source_name(source, path);
     return about_file(path, status);
 }
 
-static lks_status open_path(const char *path, bool pipes, array_source *source)
+static lks_status open_path(const char *path, bool pipes, const char *columns, array_source *source)
 {
-    return names_several_files(path) ? open_folder(path, source) : open_file(path, pipes, source);
+    return names_several_files(path) ? open_folder(path, source) : open_file(path, pipes, columns, source);
 }
 
 lks_status source_open(const char *path, array_source *source)
 {
-    return open_path(path, true, source);
+    return open_path(path, true, NULL, source);
+}
+
+lks_status source_open_columns(const char *path, const char *columns, array_source *source)
+{
+    return open_path(path, true, columns, source);
 }
 
 lks_status array_open(const char *path, array *a)
 {
     array_source source;
     *a = (array){0};
-    TRY(open_path(path, false, &source));
+    TRY(open_path(path, false, NULL, &source));
     return source_take(&source, a);
 }
 
@@ -133,6 +141,6 @@ lks_status array_load(const char *path, array *a)
 {
     array_source source;
     *a = (array){0};
-    TRY(open_path(path, false, &source));
+    TRY(open_path(path, false, NULL, &source));
     return source_load(&source, a);
 }

@@ -13,8 +13,13 @@ lks_status array_load(const char *path, array *a);
 /* A .npy file and the pages of a TIFF are read a part at a time; the rest are loaded whole. It may be a pipe,
  * and then waits for its writer. On failure there is nothing to close. */
 lks_status source_open(const char *path, array_source *source);
+/* The same, but from a table whose header names these columns it takes them alone, in this order. Each may
+ * have several spellings: "east|x,north|y". */
+lks_status source_open_columns(const char *path, const char *columns, array_source *source);
 /* Takes the array over, whether it is in memory or on disk. */
 lks_status source_of_array(array *a, array_source *source);
+/* What is known of its array before it is read: all but the data. */
+array source_facts(const array_source *source);
 /* All of a source that is unread and not open-ended, in memory. The source is closed, on failure too. */
 lks_status source_load(array_source *source, array *a);
 

@@ -105,7 +105,7 @@ static lks_status read_member(const array_source *stack, const char *path, void 
     const folder *f = stack->state;
     array_source one;
     int64_t got = 0;
-    TRY(open_file(path, false, &one));
+    TRY(open_file(path, false, NULL, &one));
     lks_status status =
         one.type == stack->type && shapes_equal(&one.shape, &f->each)
             ? one.read(&one, one.shape.extent[0], into, &got)
@@ -172,7 +172,7 @@ static lks_status describe_stack(const char *path, folder *f, array_source *sour
 {
     array_source first;
     TRY(list_files(path, &f->files));
-    TRY(open_file(f->files.paths[0], false, &first));
+    TRY(open_file(f->files.paths[0], false, NULL, &first));
     f->each = first.shape;
     source->type = first.type;
     first.close(&first);

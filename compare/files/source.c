@@ -72,12 +72,23 @@ void source_name(array_source *source, const char *path)
     source->state = named;
 }
 
-/* An array that the source merely holds is handed over, not copied. */
+/* The array that the source merely holds, or NULL. */
+static array *held_by(const array_source *source)
+{
+    const array_source *inner = source->read == read_named ? &((named_source *)source->state)->inner : source;
+    return inner->read == read_held ? &((held_array *)inner->state)->whole : NULL;
+}
+
+array source_facts(const array_source *source)
+{
+    return (array){source->type, source->shape, .column = held_by(source) && held_by(source)->column};
+}
+
+/* An array that the source holds is handed over, not copied. */
 static lks_status take(array_source *source, bool on_disk_too, array *a)
 {
     named_source *named = source->read == read_named ? source->state : NULL;
-    const array_source *inner = named ? &named->inner : source;
-    array *whole = inner->read == read_held ? &((held_array *)inner->state)->whole : NULL;
+    array *whole = held_by(source);
     if (whole && (whole->data || on_disk_too)) {
         *a = *whole;
         *whole = (array){0};

@@ -36,6 +36,9 @@ Test(formats_csv, a_table_however_it_was_saved)
         "\"\",\"x\",\"y\",\"z\"\n\"1\",1.5,-2,300\n\"2\",0.25,5,6\n",
         "Stands\nname;x;y;z\nA 1;1,5;-2;300\n\"B2\";0,25;5;6\n",
         "A1 1.5 -2 300\nB2 0.25 5 6\n",
+        "a,name,b,c,remark\nm,-,m,m,\n1.5,A,-2,300,\n0.25,B,5,6,moved\n",
+        "name,x,y,z\n\u0410\u043D\u0442,1.5,-2,300\n\"b, \"\"the 2nd\"\"\",0.25,5,6\n",
+        "site,name,\"x\n(m)\",y,z\nNorth,_1,1.5,-2,300\nSouth,\u5929\u7DDA,0.25,5,6\n",
         "H\xF6he,b,c\n1.5,-2,300\n0.25,5,6\n"};
     assert_all_give(files, COUNT_OF(files), LKS_SHAPE(2, 3), values);
 }
@@ -64,11 +67,45 @@ Test(formats_csv, two_whole_columns_need_a_sign_that_they_are_two)
                    "line 1: '1,5' is one number with a decimal comma, or two");
 }
 
-Test(formats_csv, utf16_and_special_values)
+static lks_status load_positions(const char *text, array *a)
 {
-    const char wide[] = "\xFF\xFE"
-                        "1\0\t\0-\0i\0n\0f\0\t\0N\0a\0N\0\r\0\n";
-    array a = loaded(write_bytes("a.txt", wide, sizeof wide));
+    array_source source;
+    TRY(source_open_columns(write_scratch("a.csv", text), "east|x,north|y,up|z", &source));
+    return source_load(&source, a);
+}
+
+Test(formats_csv, named_columns_are_taken_by_name)
+{
+    double values[] = {1.5, -2, 300, 0.25, 5, 6};
+    static const char *const files[] = {
+        "1.5,-2,300\n0.25,5,6\n",
+        "a,b,c\n1.5,-2,300\n0.25,5,6\n",
+        "x,y,level\n1.5,-2,300\n0.25,5,6\n",
+        "Z,Y,X\n300,-2,1.5\n6,5,0.25\n",
+        "Survey\nindex;North (m);East (m);Up (m);remark\n1;-2;1,5;300;\n2;5;0,25;6;moved 3 m\n",
+        "name,pos_y,pos_x,pos_z,pos_x_error\n,m,m,m,m\n1A,-2,1.5,300,\n17,5,0.25,6,0.1\n",
+        "x,y,z,east,north,up\n9,9,9,1.5,-2,300\n9,9,9,0.25,5,6\n",
+        "# y [m] x [m] z [m]\n-2 1.5 300\n5 0.25 6\n",
+        "y x z\nA -2 1.5 300\nB 5 0.25 6\n",
+        "z y x of the stands\n1.5,-2,300\n0.25,5,6\n",
+        "Stands by z y x\n1.5 -2 300\n0.25 5 6\n"};
+    array a;
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        lks_status status = load_positions(files[i], &a);
+        cr_assert(!status.code, "%s\n%s", status.message, files[i]);
+        assert_same(&(array){LKS_F64, LKS_SHAPE(2, 3), .data = values}, &a, files[i]);
+        array_free(&a);
+    }
+    ASSERT_FAILS(load_positions("y,x,level\n1,2,3\n", &a), LKS_ERROR_ARGUMENT, "none is named up|z");
+    ASSERT_FAILS(load_positions("x1,x2,y,z\n1,2,3,4\n", &a), LKS_ERROR_ARGUMENT, "may both be east");
+    ASSERT_FAILS(load_positions("y,x,z\n1,2,3\n1,5,2,3\n", &a), LKS_ERROR_ARGUMENT, "line 3 has 4 values");
+    ASSERT_FAILS(load_positions("id,y,x,z\nA,,2,3\nB,1,2,3\n", &a), LKS_ERROR_ARGUMENT,
+                 "line 2 has an empty cell");
+}
+
+Test(formats_csv, special_values)
+{
+    array a = loaded(write_scratch("a.txt", "1\t-inf\tNaN\r\n"));
     const double *values = a.data;
     cr_assert(array_scalars(&a) == 3 && values[0] == 1 && values[1] == -INFINITY && isnan(values[2]));
 }
@@ -85,7 +122,7 @@ Test(formats_csv, nothing_doubtful_is_guessed)
                                            {"1\n#N/A\n3\n", "line 2: '#N/A'"},
                                            {"1,2,3\nTotal,2,3\n", "line 2: 'Total'"},
                                            {"x,y,z\n1m,2,3\n", "line 2: '1m'"},
-                                           {"theta\nabout 0\n1\n", "line 2: 'about 0'"},
+                                           {"theta\nabout 0\n1\n", "line 2: 'about'"},
                                            {"theta\n0\n\"\"\n1\n", "line 3 has an empty cell"},
                                            {"theta\n0\n\n2\n3\n", "line 3 is blank"},
                                            {"0,\n1,\n,\n3,\n", "line 3 is blank"},
@@ -93,10 +130,14 @@ Test(formats_csv, nothing_doubtful_is_guessed)
                                            {"1\t2\n1,234\t5\n", "line 2: the comma in '1,234'"},
                                            {"1.234;2,5\n", "both '1.234' and '2,5'"},
                                            {"1;2\n1.234,5;2\n", "line 2: '1.234,5'"},
+                                           {"\"Title\n1,2,3\n4,5,6\"\n7,8,9\n", "line 1 opens a quote"},
+                                           {"A,1,2\nTotal,1,2\n", "line 2 is a row of 'Total'"},
+                                           {"x,y\n1.5 m,2\n3 m,4\n", "line 2"},
+                                           {"theta\n\uFF11\n2\n", "line 2"},
                                            {"x,y\n\n", "no numbers"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_refused(write_scratch("a.csv", cases[i][0]), cases[i][1]);
-    assert_refused(write_bytes("a.csv", "1\n2\0\n3", 6), "not text");
+    assert_refused(write_bytes("a.csv", "\xFF\xFE\x31\0\n", 6), "UTF-16");
 }
 
 static void round_trips(void)

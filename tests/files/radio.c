@@ -1,5 +1,6 @@
 /* `lockstep run` on captures and station files, as a user types it. */
 #include "tests/support/radio.h"
+#include "tests/support/arrays.h"
 #include "tests/support/captures.h"
 
 #include "compare/files/files.h"
@@ -216,4 +217,14 @@ Test(radio_run, images_each_tuning_at_its_own_frequency)
     swap_bytes(listed, sizeof *listed, CHANNELS);
     for (int f = 0; f < CHANNELS; f++)
         cr_assert(listed[f] == channel_frequency(&c, f));
+}
+
+Test(radio_run, positions_are_taken_by_their_columns_names)
+{
+    write_scratch("plain.csv", "1.5,20,0\n-12,3,0.5\n9,-14,0\n");
+    write_scratch("named.csv", "stand,up,north,east\n1,0,20,1.5\n2,0.5,3,-12\n3,0,-14,9\n");
+    save_scratch_array("v.npy", LKS_U8, LKS_SHAPE(4, 1, 3, 2), NULL);
+    shell_exits(0, "cd $SCRATCH && for p in plain named; do lockstep run sky-image/reference voltages=v.npy "
+                   "f0=74e6 size=16 "
+                   "positions=$p.csv image=$p.npy || exit; done && cmp plain.npy named.npy");
 }

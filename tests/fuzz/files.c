@@ -21,7 +21,9 @@ static void read_with(const codec *reader, const char *start, const uint8_t *dat
     fwrite(data, 1, size, file);
     rewind(file);
     array a = {0}, copy = {0};
-    lks_status status = reader->read(file, (int64_t)(strlen(start) + size), &a);
+    int64_t length = (int64_t)(strlen(start) + size);
+    lks_status status = reader->read ? reader->read(file, length, &a)
+                                     : reader->read_columns(file, length, size % 2 ? "east|x,y" : NULL, &a);
     require(status.code ? *status.message && !strchr(status.message, '\n') : array_bytes(&a) <= 8 * size);
     require(status.code || !array_convert(&a, a.type, &copy).code);
     array_free(&copy);

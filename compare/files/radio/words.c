@@ -34,12 +34,24 @@ void suggest(binding *b, const char *name, double value)
         binding_set_word(b, name, "%.17g", value);
 }
 
+static const char *columns_of(const char *input)
+{
+    static const char *const headings[][2] = {
+        {"positions", "east|easting|x|e,north|northing|y|n,up|z|u|height|elevation"},
+        {"sources", "l,m,power|flux"},
+        {"frequencies", "frequency|frequencies|freq"}};
+    for (size_t i = 0; i < COUNT_OF(headings); i++)
+        if (text_is(input, headings[i][0]))
+            return headings[i][1];
+    return NULL;
+}
+
 lks_status load_as(binding *b, const char *name, lks_type type, array *a)
 {
     const char *path = binding_word(b, name);
     array_source source;
     array given = {0};
-    TRY(source_open(text_is(path, "-") ? "/dev/stdin" : path, &source));
+    TRY(source_open_columns(text_is(path, "-") ? "/dev/stdin" : path, columns_of(name), &source));
     TRY(source_load(&source, &given));
     if (!dtype_holds(type, given.type))
         binding_note(b, "%s is narrowed from %s to %s", name, dtype_of(given.type)->name,

@@ -74,7 +74,7 @@ void binding_add_array(binding *b, const char *input, array data)
 
 void binding_add_source(binding *b, const char *input, array_source source)
 {
-    binding_add_array(b, input, (array){.type = source.type, .shape = source.shape});
+    binding_add_array(b, input, source_facts(&source));
     b->sources[b->given.count - 1] = source;
 }
 
@@ -175,6 +175,7 @@ lks_status binding_load_input(binding *b, int index)
         return bad_input("%s is a stream of unknown length, and here it must be a file",
                          b->given.names[index]);
     TRY(array_create(&b->given.arrays[index], source->type, source->shape));
+    b->given.arrays[index].column = source_facts(source).column;
     TRY(source->read(source, source->shape.extent[0], b->given.arrays[index].data, &got));
     binding_close_source(b, index);
     return got < b->given.arrays[index].shape.extent[0] ? bad_input("%s ends early", b->given.names[index])

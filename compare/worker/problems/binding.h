@@ -33,7 +33,7 @@ int binding_find(const binding *b, const char *input);
 
 /* Sets the parameters that are not `named` so that the problem fits the files, and describes it. */
 lks_status binding_infer(binding *b, lks_problem *p, const bool *named);
-/* Do the files fit this described problem? Extents of 1 don't count. */
+/* Do the files fit this described problem? A file may lack or add extents of 1. */
 lks_status binding_fit(const binding *b, const lks_problem *p);
 
 #endif

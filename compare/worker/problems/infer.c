@@ -23,6 +23,25 @@ static lks_shape with_rank(lks_shape shape, int rank)
     return shape;
 }
 
+/* A table's one column has a single axis, but where a buffer has more it still stands upright. */
+static lks_shape file_shape(const array *file, int rank)
+{
+    return with_rank(file->column && rank > 1 ? LKS_SHAPE(file->shape.extent[0], 1) : file->shape, rank);
+}
+
+/* Either may leave out axes of length 1 that the other has, but neither may have them elsewhere. */
+static bool differ_by_ones(const lks_shape *a, const lks_shape *b)
+{
+    const lks_shape *shorter = a->rank < b->rank ? a : b, *longer = a->rank < b->rank ? b : a;
+    int matched = 0;
+    for (int axis = 0; axis < longer->rank; axis++)
+        if (matched < shorter->rank && shorter->extent[matched] == longer->extent[axis])
+            matched++;
+        else if (longer->extent[axis] != 1)
+            return false;
+    return matched == shorter->rank;
+}
+
 static const lks_buffer *buffer_for(const lks_problem *p, int file)
 {
     int index = find_buffer(p, p->given->names[file]);
@@ -107,8 +126,7 @@ static double search(const lks_problem *p, int index, int file, int axis, int64_
 static void solve_axis(lks_problem *p, const lks_problem *probe, bool *settled, int file, int axis,
                        bool plain)
 {
-    int64_t wanted =
-        with_rank(p->given->arrays[file].shape, buffer_for(probe, file)->shape.rank).extent[axis];
+    int64_t wanted = file_shape(&p->given->arrays[file], buffer_for(probe, file)->shape.rank).extent[axis];
     EACH_PARAMETER (i, p->of) {
         const parameter *of = &p->of->parameters[i];
         bool equals = false;
@@ -170,11 +188,10 @@ lks_status binding_fit(const binding *b, const lks_problem *p)
         lks_shape shape = a->shape;
         if (b->sources[file].open_ended)
             shape.extent[0] = buffer->shape.extent[0];
-        lks_shape has = with_rank(shape, 1), wants = with_rank(buffer->shape, 1);
-        if (has.rank > buffer->shape.rank)
+        if (with_rank(shape, 1).rank > buffer->shape.rank)
             return bad_input("%s is %s, which has more axes than %s takes", name, shape_as_text(&shape).text,
                              p->of->name);
-        if (!shapes_equal(&has, &wants))
+        if (!differ_by_ones(&shape, &buffer->shape))
             return bad_input("%s is %s, but the other files and the parameters need it to be %s", name,
                              shape_as_text(&shape).text, shape_as_text(&buffer->shape).text);
         if (dtype_of(a->type)->lanes > dtype_of(buffer->type)->lanes)
