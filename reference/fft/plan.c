@@ -15,6 +15,22 @@ struct fft_plan {
 /* fftw_make_planner_thread_safe does nothing in FFTW's OpenMP build. */
 static pthread_mutex_t planner = PTHREAD_MUTEX_INITIALIZER;
 
+static void lock_planner(void)
+{
+    pthread_mutex_lock(&planner);
+}
+
+static void unlock_planner(void)
+{
+    pthread_mutex_unlock(&planner);
+}
+
+/* A fork waits for a thread that is planning, or the child would inherit a lock that nobody releases. */
+__attribute__((constructor)) static void watch_for_forks(void)
+{
+    pthread_atfork(lock_planner, unlock_planner, unlock_planner);
+}
+
 /* FFTW_ESTIMATE looks only at the arrays' addresses. */
 static alignas(64) char stand_in[2][64];
 
@@ -52,7 +68,7 @@ static void *plan_locked(const fft_shape *shape, int threads, unsigned flags)
     bool single = shape->type == LKS_F32;
     void (*set_threads)(int) = single ? fftwf_plan_with_nthreads : fftw_plan_with_nthreads;
     void *plan = NULL;
-    pthread_mutex_lock(&planner);
+    lock_planner();
     if (single ? fftwf_init_threads() : fftw_init_threads()) {
         /* The count is global, and the caller's own plans depend on it too. */
         int before = single ? fftwf_planner_nthreads() : fftw_planner_nthreads();
@@ -60,7 +76,7 @@ static void *plan_locked(const fft_shape *shape, int threads, unsigned flags)
         plan = (single ? plan_f32 : plan_f64)(shape, axes, &batch, flags);
         set_threads(before);
     }
-    pthread_mutex_unlock(&planner);
+    unlock_planner();
     return plan;
 }
 
@@ -97,7 +113,7 @@ void fft_plan_destroy(fft_plan *plan)
 {
     if (!plan)
         return;
-    pthread_mutex_lock(&planner);
+    lock_planner();
     if (plan->single) {
         fftwf_destroy_plan(plan->aligned);
         fftwf_destroy_plan(plan->unaligned);
@@ -105,6 +121,6 @@ void fft_plan_destroy(fft_plan *plan)
         fftw_destroy_plan(plan->aligned);
         fftw_destroy_plan(plan->unaligned);
     }
-    pthread_mutex_unlock(&planner);
+    unlock_planner();
     free(plan);
 }
