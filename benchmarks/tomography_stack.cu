@@ -19,10 +19,18 @@ namespace
 constexpr int SIDE = 2048, PART = 4, PARTS = 32, LANES = 3;
 constexpr size_t ELEMENTS = size_t(PART) * SIDE * SIDE, BYTES = ELEMENTS * sizeof(float);
 
-lks_ct_cuda *plan_for(lks_ct_operation operation, lks_ct_kernel kernel, int batch)
+using Choice = void (*)(lks_ct_options &);
+
+lks_ct_cuda *plan_for(lks_ct_operation operation, int batch, Choice choose = nullptr)
 {
-    lks_ct_options options = {sizeof options,   batch, SIDE, SIDE,      SIDE,
-                              (SIDE - 1) / 2.0, 1,     1,    operation, kernel};
+    lks_ct_options options = {};
+    options.size = sizeof options;
+    options.batch = batch;
+    options.side = options.angles = options.bins = SIDE;
+    options.center = (SIDE - 1) / 2.0;
+    options.operation = operation;
+    if (choose)
+        choose(options);
     lks_ct_cuda *plan = nullptr;
     must(lks_ct_cuda_create(&options, &plan));
     return plan;
@@ -76,17 +84,22 @@ void time_on_the_device(const Lane &lane)
     const struct {
         const char *name;
         lks_ct_operation operation;
-        lks_ct_kernel kernel;
-    } rows[] = {{"back projection by texture", LKS_CT_BACKPROJECT, LKS_CT_KERNEL_TEXTURE},
-                {"back projection", LKS_CT_BACKPROJECT, LKS_CT_KERNEL_BEST},
-                {"projection", LKS_CT_PROJECT, LKS_CT_KERNEL_BEST},
-                {"FBP", LKS_CT_FBP, LKS_CT_KERNEL_BEST},
-                {"DFI", LKS_CT_DFI, LKS_CT_KERNEL_BEST}};
+        Choice choose = nullptr;
+    } rows[] = {{"back projection by texture", LKS_CT_BACKPROJECT,
+                 [](lks_ct_options &o) { o.kernel = LKS_CT_KERNEL_TEXTURE; }},
+                {"back projection", LKS_CT_BACKPROJECT},
+                {"projection", LKS_CT_PROJECT},
+                {"FBP", LKS_CT_FBP},
+                {"FBP, weights=gaps", LKS_CT_FBP, [](lks_ct_options &o) { o.weights = LKS_CT_WEIGHTS_GAPS; }},
+                {"FBP, padding=edge", LKS_CT_FBP, [](lks_ct_options &o) { o.padding = LKS_CT_PADDING_EDGE; }},
+                {"FBP, bad_columns=mend", LKS_CT_FBP, [](lks_ct_options &o) { o.mend_columns = 1; }},
+                {"FBP, rings=21", LKS_CT_FBP, [](lks_ct_options &o) { o.rings = 21; }},
+                {"DFI", LKS_CT_DFI}};
     printf("%-28s%10s%12s\n", "ms a slice, on the device", "alone", "in a stack");
     for (const auto &row : rows) {
         double ms[2] = {};
         for (int batch : {1, PART}) {
-            lks_ct_cuda *plan = plan_for(row.operation, row.kernel, batch);
+            lks_ct_cuda *plan = plan_for(row.operation, batch, row.choose);
             ms[batch > 1] = 1e3 / batch * seconds([&] {
                                 must(lks_ct_cuda_run(plan, lane.in, nullptr, lane.out, lane.stream));
                             });
@@ -99,7 +112,7 @@ void time_on_the_device(const Lane &lane)
 void time_streamed(const char *name, lks_ct_operation operation, Lane *lanes)
 {
     for (int i = 0; i < LANES; i++)
-        lanes[i].plan = plan_for(operation, LKS_CT_KERNEL_BEST, PART);
+        lanes[i].plan = plan_for(operation, PART);
     std::vector<float> in(lanes->host_in, lanes->host_in + ELEMENTS), out(ELEMENTS);
     Lane pageable = {lanes->stream, in.data(), lanes->in, lanes->out, out.data(), lanes->plan};
     double before = push(&pageable, 1, 2, ALL), pinned = push(lanes, 1, 2, ALL);

@@ -91,8 +91,9 @@ __global__ void __launch_bounds__(THREADS) back_project_tiles(Scan scan, BackPro
             if (row >= scan.side || column + i * ACROSS >= scan.side || lane >= lanes)
                 continue;
             float &out = job.slices[(int64_t(blockIdx.z) * LANES + lane) * scan.side * scan.side + pixel];
-            out = job.column_sums ? out + job.relax * over_sum(sum[i][lane], job.column_sums[pixel])
-                                  : sum[i][lane];
+            out = constrained(scan, job.column_sums
+                                        ? out + job.relax * over_sum(sum[i][lane], job.column_sums[pixel])
+                                        : sum[i][lane]);
         }
     }
 }

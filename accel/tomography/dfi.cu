@@ -34,15 +34,16 @@ __global__ void weigh(Scan scan, const float *__restrict__ ramp, int length,
 }
 
 /* A block a row. The slice lies around the ends of the transformed rows. */
-__global__ void crop(int side, int grid_side, HalfPlanes rows, const float *__restrict__ correction,
+__global__ void crop(Scan scan, int grid_side, HalfPlanes rows, const float *__restrict__ correction,
                      float *__restrict__ slices)
 {
+    int side = scan.side;
     auto wrapped = [=](int index) { return index - side / 2 + (index < side / 2 ? grid_side : 0); };
     const auto *from = reinterpret_cast<const float *>(rows.cells + blockIdx.x * rows.row_step +
                                                        blockIdx.y * rows.slice_step);
     float *to = slices + (int64_t(blockIdx.y) * side + blockIdx.x) * side;
     for (int column = threadIdx.x; column < side; column += THREADS)
-        to[column] = from[wrapped(column)] * correction[column] * correction[blockIdx.x];
+        to[column] = constrained(scan, from[wrapped(column)] * correction[column] * correction[blockIdx.x]);
 }
 
 class Dfi : public SpectralMethod
@@ -110,8 +111,8 @@ class Dfi : public SpectralMethod
         rows.cells += (grid_side / 2 - scan.side / 2) * planes.row_step;
         TRY(along_columns.run(planes.cells, planes.cells, stream));
         TRY(along_rows.run(rows.cells, rows.cells, stream));
-        crop<<<dim3(scan.side, slices), THREADS, 0, stream>>>(scan.side, grid_side, rows,
-                                                              correction.as<float>(), out);
+        crop<<<dim3(scan.side, slices), THREADS, 0, stream>>>(scan, grid_side, rows, correction.as<float>(),
+                                                              out);
         return success();
     }
 };

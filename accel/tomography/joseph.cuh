@@ -26,7 +26,13 @@ struct Scan {
     const View *views;
     int side, angles, bins;
     double center, middle; /* the axis on the detector, and in the slice */
+    float least;           /* that a pixel may be: 0, or minus infinity */
 };
+
+__device__ inline float constrained(const Scan &scan, float pixel)
+{
+    return pixel < scan.least ? scan.least : pixel;
+}
 
 /* A position between two samples, and their weights. */
 struct Taps {

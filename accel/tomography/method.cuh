@@ -16,12 +16,13 @@ constexpr int QUAD = 4;
 class Method
 {
   public:
-    lks_ct_options options = {};
+    lks_ct_options options = {}; /* with the widened detector */
     Scan scan = {};
-    int group = 1; /* the most slices that `run` takes */
+    size_t conditioning_bytes = 0; /* that the plan needs for each slice of a group */
+    int group = 1;                 /* the most slices that `run` takes */
 
     virtual ~Method() = default;
-    /* Called with `options` and `scan` set. Sets `group`. */
+    /* Called with all of those set but `group`, which it sets. */
     virtual lks_status create() = 0;
     /* The work that depends on the angles alone, once for a stack. */
     virtual void prepare(cudaStream_t)
@@ -64,7 +65,8 @@ inline unsigned blocks_for(int64_t items, int64_t a_block)
 }
 
 /* Takes over a table from malloc, which may have failed. */
-inline lks_status upload_table(float *table, int64_t count, DeviceMemory *memory)
+template <class Entry>
+lks_status upload_table(Entry *table, int64_t count, DeviceMemory *memory)
 {
     lks_status status = table ? memory->upload(table, count * sizeof *table) : out_of_memory("a table");
     free(table);

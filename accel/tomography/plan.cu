@@ -1,10 +1,14 @@
-/* The CUDA plan: it picks a method, turns the angles into views, and feeds the method a group at a time. */
-#include "accel/tomography/method.cuh"
+/* The CUDA plan: it picks a method, turns the angles into views, and feeds the method a conditioned group at
+ * a time. */
+#include "accel/tomography/conditioner.cuh"
 #include "common/options.h"
+#include "common/tomography/conditioning.h"
 
 #include <memory>
 
 struct lks_ct_cuda {
+    lks_ct_options options; /* with the real detector */
+    Conditioner conditioner;
     std::unique_ptr<Method> method;
     DeviceMemory views;
 };
@@ -12,14 +16,15 @@ struct lks_ct_cuda {
 namespace
 {
 
-__global__ void make_views(const double *theta, int angles, View *views)
+/* `order` may be null. */
+__global__ void make_views(const double *theta, const int32_t *order, int angles, View *views)
 {
-    int angle = blockIdx.x * blockDim.x + threadIdx.x;
-    if (angle >= angles)
+    int step = blockIdx.x * blockDim.x + threadIdx.x;
+    if (step >= angles)
         return;
-    double degrees = theta ? theta[angle] : 180.0 * angle / angles;
+    double degrees = degrees_of(theta, order ? order[step] : step, angles);
     View v;
-    sincospi(isfinite(degrees) ? fmod(degrees, 360.0) / 180 : 0, &v.sin, &v.cos);
+    sincospi(fmod(degrees, 360.0) / 180, &v.sin, &v.cos);
     double m = fmax(fabs(v.cos), fabs(v.sin));
     v.by_rows = fabs(v.cos) >= fabs(v.sin);
     v.step = v.by_rows ? 1 / v.cos : -1 / v.sin;
@@ -27,7 +32,7 @@ __global__ void make_views(const double *theta, int angles, View *views)
     v.gap = __double2uint_rn((1 - m) * 0x1p32);
     v.scale = static_cast<float>(0x1p-32 / (m * m));
     v.length = static_cast<float>(1 / m);
-    views[angle] = v;
+    views[step] = v;
 }
 
 Method *new_method(const lks_ct_options &o)
@@ -55,7 +60,8 @@ Method *new_method(const lks_ct_options &o)
 void Method::choose_group(size_t bytes_a_slice)
 {
     const int64_t budget = int64_t(512) << 20, most_in_a_grid = 32768;
-    int64_t most = LESSER(budget / static_cast<int64_t>(GREATER(bytes_a_slice, 1)), most_in_a_grid);
+    int64_t most =
+        LESSER(budget / static_cast<int64_t>(GREATER(bytes_a_slice + conditioning_bytes, 1)), most_in_a_grid);
     most = GREATER(most / QUAD, 1) * QUAD;
     int64_t passes = (options.batch + most - 1) / most;
     int64_t quads = (options.batch + passes * QUAD - 1) / (passes * QUAD);
@@ -76,14 +82,20 @@ lks_status lks_ct_cuda_create(const lks_ct_options *options, lks_ct_cuda **resul
     if (!plan || !plan->method)
         return out_of_memory("the tomography plan");
     TRY(plan->views.allocate(options->angles * sizeof(View)));
-    plan->method->options = *options;
-    plan->method->scan = {plan->views.as<View>(),
-                          static_cast<int>(options->side),
-                          static_cast<int>(options->angles),
-                          static_cast<int>(options->bins),
-                          options->center,
-                          static_cast<double>(options->side - 1) / 2};
-    TRY(plan->method->create());
+    plan->options = ct_used_options(options);
+    Method &method = *plan->method;
+    method.options = ct_widened(&plan->options);
+    method.conditioning_bytes = Conditioner::bytes_a_slice(plan->options);
+    method.scan = {plan->views.as<View>(),
+                   static_cast<int>(options->side),
+                   static_cast<int>(options->angles),
+                   static_cast<int>(method.options.bins),
+                   method.options.center,
+                   static_cast<double>(options->side - 1) / 2,
+                   ct_least_pixel(&plan->options)};
+    TRY(method.create());
+    if (ct_is_conditioned(&plan->options))
+        TRY(plan->conditioner.create(plan->options, method.group));
     *result = plan.release();
     return success();
 }
@@ -93,18 +105,22 @@ lks_status lks_ct_cuda_run(lks_ct_cuda *plan, const float *in, const double *the
     if (!plan)
         return bad_input("plan is NULL");
     Method &method = *plan->method;
-    const lks_ct_options *o = &method.options;
+    const lks_ct_options *o = &plan->options;
     TRY(ct_check_arrays(o, in, theta, out));
     auto *queue = static_cast<cudaStream_t>(stream);
     {
         Stage stage("geometry");
-        make_views<<<blocks_for(o->angles, 64), 64, 0, queue>>>(theta, method.scan.angles,
-                                                                plan->views.as<View>());
+        make_views<<<blocks_for(o->angles, 64), 64, 0, queue>>>(theta, plan->conditioner.steps(),
+                                                                method.scan.angles, plan->views.as<View>());
+        plan->conditioner.weigh(theta, queue);
         method.prepare(queue);
     }
     for (int64_t first = 0; first < o->batch; first += method.group) {
-        TRY(method.run(in + first * ct_input_elements(o), out + first * ct_output_elements(o),
-                       static_cast<int>(LESSER(method.group, o->batch - first)), queue));
+        auto slices = static_cast<int>(LESSER(method.group, o->batch - first));
+        const float *inputs = in + first * ct_input_elements(o);
+        if (ct_is_conditioned(o))
+            inputs = plan->conditioner.run(inputs, slices, queue);
+        TRY(method.run(inputs, out + first * ct_output_elements(o), slices, queue));
         CUDA_TRY(cudaGetLastError(), "launching tomography's kernels");
     }
     return success();

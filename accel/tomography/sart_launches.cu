@@ -40,9 +40,11 @@ __global__ void update_view(Scan scan, int angle, const float *rays, float relax
     int64_t column = blockIdx.x * WARP + threadIdx.x, row = blockIdx.y * WARPS + threadIdx.y,
             slice = blockIdx.z;
     View view = scan.views[angle];
-    if (column < scan.side && row < scan.side)
-        slices[(slice * scan.side + row) * scan.side + column] +=
-            relax * correction(scan, view, column - scan.middle, scan.middle - row, rays + slice * scan.bins);
+    if (column >= scan.side || row >= scan.side)
+        return;
+    float &pixel = slices[(slice * scan.side + row) * scan.side + column];
+    float change = correction(scan, view, column - scan.middle, scan.middle - row, rays + slice * scan.bins);
+    pixel = constrained(scan, pixel + relax * change);
 }
 
 class SartByLaunches : public Method

@@ -158,9 +158,9 @@ __device__ void update(const Scan &scan, const View &view, const Patch<int> &pat
             bool both = row + WARPS < patch.height;
             float upper = correction(scan, view, x, y, residuals);
             float lower = correction(scan, view, x, both ? y - WARPS : y, residuals);
-            pixel[0] += upper;
+            pixel[0] = constrained(scan, pixel[0] + upper);
             if (both)
-                pixel[WARPS * patch.pitch] += lower;
+                pixel[WARPS * patch.pitch] = constrained(scan, pixel[WARPS * patch.pitch] + lower);
         }
     }
 }

@@ -1,6 +1,6 @@
 #include "common/tomography/geometry.h"
 
-#include "common/status.h"
+#include "common/tomography/conditioning.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -11,6 +11,23 @@ static lks_status check_range(const char *name, int64_t value, int64_t most)
     if (value < 1 || value > most)
         return bad_input("%s is %" PRId64 "; it must be from 1 to %" PRId64, name, value, most);
     return success();
+}
+
+static lks_status check_conditioning(const lks_ct_options *o)
+{
+    if ((unsigned)o->filter > LKS_CT_FILTER_HANN)
+        return bad_input("filter %d is unknown", (int)o->filter);
+    if ((unsigned)o->padding > LKS_CT_PADDING_EDGE)
+        return bad_input("padding %d is unknown", (int)o->padding);
+    if ((unsigned)o->weights > LKS_CT_WEIGHTS_OFFSET)
+        return bad_input("weights %d is unknown", (int)o->weights);
+    if (o->rings && (o->rings % 2 != 1 || o->rings > LKS_CT_WIDEST_RINGS))
+        return bad_input("rings is %" PRId64 "; it must be an odd width up to %d, such as 21, or 0", o->rings,
+                         LKS_CT_WIDEST_RINGS);
+    if (o->weights == LKS_CT_WEIGHTS_OFFSET && (o->center < 0 || o->center > (double)(o->bins - 1)))
+        return bad_input("center is %g, but an offset scan needs its axis on the detector", o->center);
+    lks_ct_options wide = ct_widened(o);
+    return check_range("the number of bins after padding", wide.bins, CT_MOST_BINS);
 }
 
 lks_status ct_check_options(const lks_ct_options *o)
@@ -34,7 +51,8 @@ lks_status ct_check_options(const lks_ct_options *o)
         !(o->kernel == LKS_CT_KERNEL_TEXTURE && o->operation == LKS_CT_BACKPROJECT) &&
         !(o->kernel == LKS_CT_KERNEL_LAUNCHES && o->operation == LKS_CT_SART))
         return bad_input("this operation has no kernel %d", (int)o->kernel);
-    return success();
+    lks_ct_options used = ct_used_options(o);
+    return check_conditioning(&used);
 }
 
 lks_status ct_check_arrays(const lks_ct_options *o, const float *in, const double *theta, const float *out)
@@ -60,6 +78,11 @@ int64_t ct_output_elements(const lks_ct_options *o)
     return o->operation == LKS_CT_PROJECT ? o->angles * o->bins : o->side * o->side;
 }
 
+float ct_least_pixel(const lks_ct_options *o)
+{
+    return o->nonnegative ? 0 : -INFINITY;
+}
+
 /* The first of 16, 20, 24, 28, 32, 40, 48... to reach `least`. DFI's result depends on the length, so this
  * rule is part of its definition, and may not follow what some FFT library finds fast. */
 static int64_t length_from(double least)
@@ -83,6 +106,23 @@ int64_t ct_grid_side(const lks_ct_options *o)
     return length_from(2 * (double)o->side);
 }
 
+static double window(lks_ct_filter filter, int64_t frequency, int64_t length)
+{
+    double x = M_PI * (double)frequency / (double)length;
+    switch (filter) {
+    case LKS_CT_FILTER_SHEPP_LOGAN:
+        return frequency ? sin(x) / x : 1;
+    case LKS_CT_FILTER_COSINE:
+        return cos(x);
+    case LKS_CT_FILTER_HAMMING:
+        return 0.54 + 0.46 * cos(2 * x);
+    case LKS_CT_FILTER_HANN:
+        return 0.5 + 0.5 * cos(2 * x);
+    default:
+        return 1;
+    }
+}
+
 /* In double, since the terms nearly cancel at the low frequencies, where a projection is strongest. */
 float *ct_ramp(const lks_ct_options *o)
 {
@@ -99,8 +139,9 @@ float *ct_ramp(const lks_ct_options *o)
             before = now;
             now = next;
         }
-        ramp[j] = (float)((0.25 - 2 * sum / (M_PI * M_PI)) * scale);
-        ramp[length / 2 - j] = (float)((0.25 + 2 * sum / (M_PI * M_PI)) * scale);
+        ramp[j] = (float)((0.25 - 2 * sum / (M_PI * M_PI)) * scale * window(o->filter, j, length));
+        ramp[length / 2 - j] =
+            (float)((0.25 + 2 * sum / (M_PI * M_PI)) * scale * window(o->filter, length / 2 - j, length));
     }
     return ramp;
 }

@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-/* CT_MOST_BINS also limits the side and |center|, so that every position is below 2^19. */
+/* CT_MOST_BINS also limits the side and |center|, so that every position is below 2^19, after padding too. */
 enum { CT_MOST_BINS = 100000, CT_MOST_ANGLES = 1000000 };
 
 /* A row or column sum up to this counts as 0. */
@@ -28,12 +28,15 @@ lks_status ct_check_arrays(const lks_ct_options *options, const float *in, const
 int64_t ct_input_elements(const lks_ct_options *options);
 int64_t ct_output_elements(const lks_ct_options *options);
 
+/* 0, or minus infinity. */
+float ct_least_pixel(const lks_ct_options *options);
+
 /* The length to which FBP or DFI pads a projection. */
 int64_t ct_padded_bins(const lks_ct_options *options);
 /* The side of DFI's grid of frequencies. */
 int64_t ct_grid_side(const lks_ct_options *options);
-/* The ramp filter at ct_padded_bins / 2 + 1 frequencies, times pi / angles and the inverse transform's scale.
- * The caller frees it. NULL if memory ran out. */
+/* The windowed ramp at ct_padded_bins / 2 + 1 frequencies, times pi / angles and the inverse transform's
+ * scale. The caller frees it. NULL if memory ran out. */
 float *ct_ramp(const lks_ct_options *options);
 /* What undoes DFI's spreading, for each column or row of the slice. Likewise. */
 float *ct_correction(const lks_ct_options *options);

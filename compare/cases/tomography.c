@@ -1,7 +1,10 @@
 /* ct-project, ct-backproject and ct-reconstruct. */
 #include "compare/cases/cases.h"
 
+#include "common/random.h"
+#include "common/tomography/conditioning.h"
 #include "common/tomography/geometry.h"
+#include "compare/cases/tomography_advice.h"
 #include "reference/tomography/oracle.h"
 
 #include <inttypes.h>
@@ -10,16 +13,26 @@
 /* A case is known by its first operation. `method` counts on from ct-reconstruct's. */
 static lks_ct_options options_of(const lks_problem *p, lks_ct_operation first)
 {
-    bool reconstructs = first == LKS_CT_FBP;
-    return (lks_ct_options){.size = sizeof(lks_ct_options),
-                            .batch = lks_int(p, "batch"),
-                            .side = lks_int(p, "size"),
-                            .angles = lks_int(p, "angles"),
-                            .bins = lks_int(p, "bins"),
-                            .center = lks_real(p, "center"),
-                            .relax = reconstructs ? lks_real(p, "relax") : 0,
-                            .iterations = reconstructs ? lks_int(p, "iterations") : 0,
-                            .operation = first + (reconstructs ? lks_int(p, "method") : 0)};
+    lks_ct_options o = {.size = sizeof(lks_ct_options),
+                        .batch = lks_int(p, "batch"),
+                        .side = lks_int(p, "size"),
+                        .angles = lks_int(p, "angles"),
+                        .bins = lks_int(p, "bins"),
+                        .center = lks_real(p, "center"),
+                        .operation = first};
+    if (first != LKS_CT_FBP)
+        return o;
+    o.operation += lks_int(p, "method");
+    o.relax = lks_real(p, "relax");
+    o.iterations = lks_int(p, "iterations");
+    o.filter = lks_int(p, "filter");
+    o.padding = lks_int(p, "padding");
+    o.weights = lks_int(p, "weights");
+    o.shuffle = (int)lks_int(p, "shuffle");
+    o.nonnegative = (int)lks_int(p, "nonnegative");
+    o.mend_columns = (int)lks_int(p, "bad_columns");
+    o.rings = lks_int(p, "rings");
+    return o;
 }
 
 static const char *input_of(lks_ct_operation operation)
@@ -39,9 +52,20 @@ static void spread_angles(lks_problem *p, void *data, uint64_t seed)
         ((double *)data)[i] = lks_real(p, "arc") * (double)i / (double)angles;
 }
 
-/* An update is one pixel at one angle: two multiply-adds. */
-static void declare_work(lks_problem *p, const lks_ct_options *o)
+/* Random columns are all as rough as each other, so a few are made to stand out. */
+static void spoil_columns(lks_problem *p, void *data, uint64_t seed)
 {
+    int64_t bins = lks_int(p, "bins"), angles = lks_int(p, "angles");
+    for (int64_t column = 0; column < lks_int(p, "batch") * bins; column++)
+        for (int64_t angle = 0, count = random_bits(seed, column) % 8 ? 0 : angles; angle < count; angle++)
+            ((float *)data)[(column / bins * angles + angle) * bins + column % bins] *= 32;
+}
+
+/* An update is one pixel at one angle: two multiply-adds. */
+static void declare_work(lks_problem *p, const lks_ct_options *given)
+{
+    lks_ct_options used = ct_used_options(given), widened = ct_widened(&used);
+    const lks_ct_options *o = &widened;
     double slices = (double)o->batch, angles = (double)o->angles, n = (double)o->side;
     if (o->operation == LKS_CT_DFI) {
         double length = (double)ct_padded_bins(o), grid = (double)ct_grid_side(o),
@@ -67,7 +91,9 @@ static void describe(lks_problem *p, lks_ct_operation first)
     bool stack = rank ? rank > 2 : o.batch > 1, projects = first == LKS_CT_PROJECT;
     lks_shape slices = stack ? LKS_SHAPE(o.batch, o.side, o.side) : LKS_SHAPE(o.side, o.side);
     lks_shape sinograms = stack ? LKS_SHAPE(o.batch, o.angles, o.bins) : LKS_SHAPE(o.angles, o.bins);
-    lks_input(p, input_of(first), LKS_F32, projects ? slices : sinograms);
+    lks_buffer *input = lks_input(p, input_of(first), LKS_F32, projects ? slices : sinograms);
+    if (o.mend_columns)
+        lks_set_generator(input, spoil_columns);
     lks_buffer *theta = lks_input(p, "theta", LKS_F64, LKS_SHAPE(o.angles));
     lks_set_generator(theta, spread_angles);
     lks_set_optional(theta);
@@ -102,9 +128,12 @@ static int inspect(lks_problem *p, lks_ct_operation first)
 #pragma omp parallel for simd reduction(| : spoilt) if (parallel : count > 1 << 20)
     for (int64_t i = 0; i < count; i++)
         spoilt |= !isfinite(in[i]);
-    return spoilt ? lks_fail(p, "%s holds NaN or infinity, which would spread through the %s",
-                             input_of(first), output_of(first))
-                  : 0;
+    if (spoilt)
+        return lks_fail(p, "%s holds NaN or infinity, which would spread through the %s", input_of(first),
+                        output_of(first));
+    if (first == LKS_CT_FBP)
+        ct_advise(p, &o, in, theta);
+    return 0;
 }
 
 static int oracle(lks_problem *p, lks_ct_operation first, int64_t count, const int64_t *index, double *value)
@@ -266,6 +295,13 @@ BUILT_IN(registry)
     lks_add_int(c, "iterations", 1, INT32_MAX);
     lks_set_default(c, "iterations", 10);
     lks_add_real(c, "relax", "1,0.4");
+    lks_add_choice(c, "filter", "ramp,shepp-logan,cosine,hamming,hann");
+    lks_add_choice(c, "padding", "zero,edge");
+    lks_add_choice(c, "weights", "equal,gaps,offset");
+    lks_add_choice(c, "shuffle", "no,yes");
+    lks_add_choice(c, "nonnegative", "no,yes");
+    lks_add_choice(c, "bad_columns", "keep,mend");
+    lks_add_int(c, "rings", 0, LKS_CT_WIDEST_RINGS);
     lks_add_check(c, "size=bins=131 angles=9 batch=3 iterations=1 method=fbp,dfi,sirt,sart");
     lks_add_check(c, "size=bins=20 angles=131 iterations=1 method=fbp,dfi,sirt,sart");
     lks_add_sweep(c, "size=bins=angles=64..256 method=fbp,dfi");

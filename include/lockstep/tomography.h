@@ -26,6 +26,28 @@ typedef enum lks_ct_kernel {
     LKS_CT_KERNEL_LAUNCHES = 2 /* LKS_CT_SART only: three launches an angle */
 } lks_ct_kernel;
 
+/* The window on the ramp, from the sharpest to the smoothest. */
+typedef enum lks_ct_filter {
+    LKS_CT_FILTER_RAMP = 0,
+    LKS_CT_FILTER_SHEPP_LOGAN = 1,
+    LKS_CT_FILTER_COSINE = 2,
+    LKS_CT_FILTER_HAMMING = 3,
+    LKS_CT_FILTER_HANN = 4
+} lks_ct_filter;
+
+typedef enum lks_ct_padding {
+    LKS_CT_PADDING_ZERO = 0,
+    LKS_CT_PADDING_EDGE = 1 /* for a sample that is wider than the detector */
+} lks_ct_padding;
+
+typedef enum lks_ct_weights {
+    LKS_CT_WEIGHTS_EQUAL = 0,
+    LKS_CT_WEIGHTS_GAPS = 1,  /* for angles that do not cover the half turn evenly */
+    LKS_CT_WEIGHTS_OFFSET = 2 /* for a full turn with the axis near one end of the detector */
+} lks_ct_weights;
+
+enum { LKS_CT_WIDEST_RINGS = 255 };
+
 typedef struct lks_ct_options {
     size_t size; /* sizeof(lks_ct_options) */
     int64_t batch, side, angles, bins;
@@ -34,6 +56,14 @@ typedef struct lks_ct_options {
     int64_t iterations; /* SIRT and SART */
     lks_ct_operation operation;
     lks_ct_kernel kernel; /* CUDA only */
+
+    lks_ct_filter filter;   /* FBP and DFI */
+    lks_ct_padding padding; /* FBP and DFI */
+    lks_ct_weights weights; /* FBP and DFI */
+    int shuffle;            /* SART: if not 0, it takes the projections in a fixed random order */
+    int nonnegative;        /* any reconstruction: if not 0, no pixel falls below 0 */
+    int mend_columns;       /* any reconstruction: if not 0, bad columns are found and interpolated */
+    int64_t rings;          /* any reconstruction: the odd width of the median that removes rings, or 0 */
 } lks_ct_options;
 
 typedef struct lks_ct_cpu lks_ct_cpu;

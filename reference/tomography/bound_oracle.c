@@ -112,6 +112,8 @@ lks_status ct_error_bound(const lks_ct_options *o, const float *in, const double
     /* A value may be scaled by 2^-32 on its way, to meet a weight in fixed point. */
     double underflow = 0x1p33 * FLT_TRUE_MIN * (double)(o->side + o->angles), *zeros = NULL;
     conditions c = {random, input_roundoff > u ? 4 * input_roundoff / u : 0};
+    /* Two weights are rounded, and so is each product with one. Interpolating a column costs as much. */
+    c.roundings += (o->weights ? 4 : 0) + (o->mend_columns ? 4 : 0);
     ct_model m;
     lks_status status = ct_model_open(&m, o, theta);
     if (!status.code && m.correction && !(zeros = calloc(outputs, sizeof *zeros)))

@@ -134,12 +134,15 @@ void ct_invert(const ct_fourier *f, const ct_view *views, const float *sinogram,
             fill_band(f, views, top, LESSER(top + BAND, side));
     }
     fft_plan_run(f->inverse, f->grid, f->grid);
+    float least = ct_least_pixel(o);
     /* The slice lies around the corners of the transformed grid. */
 #pragma omp parallel for if (n * n > PARALLEL_FROM)
     for (int64_t row = 0; row < n; row++) {
         const float *from = (const float *)f->grid + (row - n / 2 + (row < n / 2 ? side : 0)) * (side + 2);
-        for (int64_t column = 0; column < n; column++)
-            slice[row * n + column] = from[column - n / 2 + (column < n / 2 ? side : 0)] *
-                                      f->correction[column] * f->correction[row];
+        for (int64_t column = 0; column < n; column++) {
+            float pixel = from[column - n / 2 + (column < n / 2 ? side : 0)] * f->correction[column] *
+                          f->correction[row];
+            slice[row * n + column] = GREATER(least, pixel);
+        }
     }
 }

@@ -1,12 +1,13 @@
 /* The filter of FBP and the sum of DFI. Only the projections' own spectra come from an FFT, in double. */
 #include "reference/tomography/model_oracle.h"
 
+#include "common/vectorise.h"
+
 #include <math.h>
 #include <stdlib.h>
 
 /* DFI's period is 4, 5, 6 or 7 times a power of two, from 16 on. It holds twice the bins, and twice the
- * distance from any bin to any pixel of the inscribed circle. FBP's result is the same at any length from
- * twice the bins. */
+ * distance from any bin to any pixel of the inscribed circle. FBP's need only hold twice the bins. */
 static int64_t period_of(const lks_ct_options *o)
 {
     double bins = (double)o->bins, reach = fmax(o->center, bins - 1 - o->center) + (double)o->side / 2;
@@ -37,6 +38,11 @@ lks_status ct_model_open_spectra(ct_model *m)
         h[i] = k == 0 ? 0.25 : k % 2 ? -1 / (M_PI * (double)k * M_PI * (double)k) : 0;
     }
     fft_plan_run(m->forward, h, h);
+    for (int64_t j = 1; j <= m->length / 2; j++) {
+        double f = (double)j / (double)m->length, hann = pow(cos(M_PI * f), 2);
+        double windows[] = {1, sin(M_PI * f) / (M_PI * f), cos(M_PI * f), 0.08 + 0.92 * hann, hann};
+        spectrum_of(m, m->o->angles)[j] *= windows[m->o->filter];
+    }
     return success();
 }
 
@@ -72,7 +78,7 @@ void ct_model_filter(const ct_model *m)
 /* The sum over angles and over |j| <= length / 2 of spectrum[j] exp(2 pi i j u / length), with the two ends
  * at half weight. Negative j are conjugates, so it is twice the real part of a polynomial, taken by Horner's
  * rule for several angles abreast. */
-double ct_model_fourier_sum(const ct_model *m, int64_t row, int64_t column)
+VECTORISED static double fourier_sum(const ct_model *m, int64_t row, int64_t column)
 {
     enum { ABREAST = 8 };
     double sum = 0;
@@ -96,4 +102,9 @@ double ct_model_fourier_sum(const ct_model *m, int64_t row, int64_t column)
             sum += 2 * re[i] - creal(spectrum[i][0]);
     }
     return sum;
+}
+
+double ct_model_fourier_sum(const ct_model *m, int64_t row, int64_t column)
+{
+    return fourier_sum(m, row, column);
 }

@@ -161,6 +161,18 @@ void ct_project(const ct_pass *pass, const float *slices, const float *measured,
             project_run(pass, angle, bin, measured, sinograms);
 }
 
+/* With `weights`, the values are a correction to the pixels. */
+VECTORISED static void store_run(const lks_ct_options *o, const float *values, int lanes,
+                                 const float *weights, int count, float *restrict pixels)
+{
+    float relax = (float)o->relax, least = ct_least_pixel(o);
+    for (int i = 0; i < count; i++) {
+        float pixel =
+            weights ? pixels[i] + relax * over_sum(values[i * lanes], weights[i]) : values[i * lanes];
+        pixels[i] = GREATER(least, pixel);
+    }
+}
+
 /* Up to ROWS runs, one below the other, which read nearly the same bins. */
 static void back_project_runs(const ct_pass *pass, int64_t top, int64_t column, bool corrects, float *slices)
 {
@@ -183,13 +195,10 @@ static void back_project_runs(const ct_pass *pass, int64_t top, int64_t column, 
         }
     }
     for (int64_t slice = 0; slice < pass->slices; slice++)
-        for (int64_t row = 0; row < rows; row++) {
-            float *to = slices + (slice * o->side + top + row) * o->side + column;
-            for (int64_t i = 0; i < LESSER(RUN, o->side - column); i++) {
-                float value = s[row].value[i * from.lanes + slice];
-                to[i] = corrects ? to[i] + (float)o->relax * over_sum(value, s[row].weight[i]) : value;
-            }
-        }
+        for (int64_t row = 0; row < rows; row++)
+            store_run(o, s[row].value + slice, from.lanes, corrects ? s[row].weight : NULL,
+                      (int)LESSER(RUN, o->side - column),
+                      slices + (slice * o->side + top + row) * o->side + column);
 }
 
 static void back_project(const ct_pass *pass, const float *sinograms, bool corrects, float *slices)

@@ -1,5 +1,7 @@
 #include "reference/tomography/model_oracle.h"
 
+#include "common/vectorise.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,9 +13,15 @@ static int64_t inputs_of(const lks_ct_options *o)
     return o->operation == LKS_CT_PROJECT ? o->side * o->side : o->angles * o->bins;
 }
 
-lks_status ct_model_open(ct_model *m, const lks_ct_options *o, const double *theta)
+lks_status ct_model_open(ct_model *m, const lks_ct_options *given, const double *theta)
 {
-    *m = (ct_model){.o = o};
+    *m = (ct_model){.given = given, .o = &m->widened, .widened = *given};
+    const lks_ct_options *o = m->o;
+    for (int64_t angle = 0; angle < o->angles; angle++)
+        if (!isfinite(theta[angle]))
+            return bad_input("theta holds %g", theta[angle]);
+    if (o->operation >= LKS_CT_FBP)
+        TRY(ct_model_open_conditioning(m, theta));
     m->cos = malloc(o->angles * sizeof(double));
     m->sin = malloc(o->angles * sizeof(double));
     m->per_width = malloc(o->angles * sizeof(double));
@@ -21,10 +29,9 @@ lks_status ct_model_open(ct_model *m, const lks_ct_options *o, const double *the
     if (!m->cos || !m->sin || !m->per_width || !m->input)
         return out_of_memory("the oracle");
     for (int64_t angle = 0; angle < o->angles; angle++) {
-        if (!isfinite(theta[angle]))
-            return bad_input("theta holds %g", theta[angle]);
-        m->cos[angle] = cos(fmod(theta[angle], 360) * M_PI / 180);
-        m->sin[angle] = sin(fmod(theta[angle], 360) * M_PI / 180);
+        double radians = fmod(theta[m->order ? m->order[angle] : angle], 360) * M_PI / 180;
+        m->cos[angle] = cos(radians);
+        m->sin[angle] = sin(radians);
         m->per_width[angle] = 1 / fmax(fabs(m->cos[angle]), fabs(m->sin[angle]));
     }
     if (o->operation == LKS_CT_FBP || o->operation == LKS_CT_DFI)
@@ -39,8 +46,9 @@ lks_status ct_model_open(ct_model *m, const lks_ct_options *o, const double *the
 
 void ct_model_close(ct_model *m)
 {
-    void *owned[] = {m->cos,      m->sin,      m->per_width,  m->input,
-                     m->residual, m->row_sums, m->correction, m->spectra};
+    void *owned[] = {m->cos,      m->sin,        m->per_width, m->input, m->residual,
+                     m->row_sums, m->correction, m->spectra,   m->order, m->angle_weights,
+                     m->measured, m->roughness,  m->entries};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
     fft_plan_destroy(m->forward);
@@ -49,8 +57,12 @@ void ct_model_close(ct_model *m)
 
 void ct_model_load(const ct_model *m, const float *in, int64_t slice)
 {
-    for (int64_t i = 0, count = inputs_of(m->o); i < count; i++)
-        m->input[i] = in[slice * count + i];
+    int64_t count = inputs_of(m->given);
+    if (m->o->operation >= LKS_CT_FBP)
+        ct_model_condition(m, in + slice * count);
+    else
+        for (int64_t i = 0; i < count; i++)
+            m->input[i] = in[slice * count + i];
 }
 
 double ct_model_landing(const ct_model *m, int64_t angle, int64_t row, int64_t column)
@@ -60,16 +72,44 @@ double ct_model_landing(const ct_model *m, int64_t angle, int64_t row, int64_t c
 }
 
 /* The weight in `bin` of a pixel that lands at u. */
-static inline double weight(const ct_model *m, int64_t angle, double u, int64_t bin)
+static inline double weight(const ct_model *m, int64_t angle, double u, int bin)
 {
     double hat = 1 - fabs((double)bin - u) * m->per_width[angle];
     return (hat + fabs(hat)) / 2 * m->per_width[angle]; /* max(0, hat), with no branch to mispredict */
 }
 
-/* Only the two bins around u can have a weight. */
-#define EACH_BIN(bin, m, u)                                                                                  \
-    for (int64_t below = (int64_t)((u) + 1) - 1, bin = GREATER(below, 0); /* NOLINT */                       \
-         (bin) <= LESSER(below + 1, (m)->o->bins - 1); (bin)++)
+/* Only the two bins around u can have a weight. One that is off the detector has none, and moves onto it. */
+typedef struct {
+    int bin;
+    double weight;
+} tap;
+
+static inline tap tap_at(const ct_model *m, int64_t angle, double u, int which)
+{
+    int bin = (int)(u + 1) - 1 + which, nearest = LESSER(GREATER(bin, 0), (int)m->o->bins - 1);
+    return (tap){nearest, weight(m, angle, u, bin) * (bin == nearest)};
+}
+
+enum { RUN = 32 };
+
+typedef struct {
+    int count, bin[2][RUN];
+    double weight[2][RUN];
+} run_taps;
+
+/* Those of a run of a row's pixels. The iterative methods spend most of a check's time here. */
+VECTORISED static void find_taps(const ct_model *m, int64_t angle, int64_t row, int first,
+                                 run_taps *restrict t)
+{
+    int count = t->count = LESSER(RUN, (int)m->o->side - first);
+    double start = ct_model_landing(m, angle, row, first);
+    for (int which = 0; which < 2; which++)
+        for (int i = 0; i < count; i++) {
+            tap one = tap_at(m, angle, start + i * m->cos[angle], which);
+            t->bin[which][i] = one.bin;
+            t->weight[which][i] = one.weight;
+        }
+}
 
 /* Along the axis on which the landing moves faster, only the two pixels around the ray can have a weight. */
 double ct_model_ray(const ct_model *m, int64_t angle, int64_t bin)
@@ -82,34 +122,22 @@ double ct_model_ray(const ct_model *m, int64_t angle, int64_t bin)
         int64_t before = (int64_t)floor(((double)bin - at_start) / per_pixel);
         for (int64_t i = GREATER(before, 0); i <= LESSER(before + 1, n - 1); i++) {
             int64_t row = along_rows ? line : i, column = along_rows ? i : line;
-            sum +=
-                weight(m, angle, ct_model_landing(m, angle, row, column), bin) * m->input[row * n + column];
+            sum += weight(m, angle, ct_model_landing(m, angle, row, column), (int)bin) *
+                   m->input[row * n + column];
         }
     }
-    return sum;
-}
-
-static inline double gather(const ct_model *m, const double *sinogram, int64_t first, int64_t end,
-                            int64_t row, int64_t column, double *column_sum)
-{
-    double sum = 0, weights = 0;
-    for (int64_t angle = first; angle < end; angle++) {
-        double u = ct_model_landing(m, angle, row, column);
-        EACH_BIN(bin, m, u)
-        {
-            double w = weight(m, angle, u, bin);
-            sum += w * sinogram[angle * m->o->bins + bin];
-            weights += w;
-        }
-    }
-    *column_sum = weights;
     return sum;
 }
 
 double ct_model_pixel(const ct_model *m, int64_t row, int64_t column)
 {
-    double unused = 0;
-    return gather(m, m->input, 0, m->o->angles, row, column, &unused);
+    double sum = 0;
+    for (int64_t angle = 0; angle < m->o->angles; angle++)
+        for (int which = 0; which < 2; which++) {
+            tap one = tap_at(m, angle, ct_model_landing(m, angle, row, column), which);
+            sum += one.weight * m->input[angle * m->o->bins + one.bin];
+        }
+    return sum;
 }
 
 static double over(double value, double sum)
@@ -124,17 +152,33 @@ static void take_residual(const ct_model *m, const double *x, int64_t angle)
     memcpy(residual, m->input + angle * bins, bins * sizeof *residual);
     memset(row_sums, 0, bins * sizeof *row_sums);
     for (int64_t row = 0; row < n; row++)
-        for (int64_t column = 0; column < n; column++) {
-            double u = ct_model_landing(m, angle, row, column);
-            EACH_BIN(bin, m, u)
-            {
-                double w = weight(m, angle, u, bin);
-                residual[bin] -= w * x[row * n + column];
-                row_sums[bin] += w;
-            }
+        for (int first = 0; first < n; first += RUN) {
+            run_taps t;
+            find_taps(m, angle, row, first, &t);
+            for (int which = 0; which < 2; which++)
+                for (int i = 0; i < t.count; i++) {
+                    residual[t.bin[which][i]] -= t.weight[which][i] * x[row * n + first + i];
+                    row_sums[t.bin[which][i]] += t.weight[which][i];
+                }
         }
     for (int64_t bin = 0; bin < bins; bin++)
         residual[bin] = over(residual[bin], row_sums[bin]);
+}
+
+static void correct_run(const ct_model *m, int64_t first_angle, int64_t end, int64_t row, int first)
+{
+    double sums[RUN] = {0}, column_sums[RUN] = {0};
+    run_taps t;
+    for (int64_t angle = first_angle; angle < end; angle++) {
+        const double *residual = m->residual + angle * m->o->bins;
+        find_taps(m, angle, row, first, &t);
+        for (int i = 0; i < t.count; i++) {
+            sums[i] += t.weight[0][i] * residual[t.bin[0][i]] + t.weight[1][i] * residual[t.bin[1][i]];
+            column_sums[i] += t.weight[0][i] + t.weight[1][i];
+        }
+    }
+    for (int i = 0; i < LESSER(RUN, m->o->side - first); i++)
+        m->correction[row * m->o->side + first + i] = over(sums[i], column_sums[i]);
 }
 
 int64_t ct_model_step(const ct_model *m)
@@ -152,9 +196,7 @@ void ct_model_correct(const ct_model *m, const double *x, int64_t first)
             take_residual(m, x, angle);
 #pragma omp for
         for (int64_t row = 0; row < n; row++)
-            for (int64_t column = 0; column < n; column++) {
-                double column_sum = 0, sum = gather(m, m->residual, first, end, row, column, &column_sum);
-                m->correction[row * n + column] = over(sum, column_sum);
-            }
+            for (int column = 0; column < n; column += RUN)
+                correct_run(m, first, end, row, column);
     }
 }

@@ -5,6 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+static double constrained(const lks_ct_options *o, double value)
+{
+    return o->nonnegative && o->operation >= LKS_CT_FBP && value < 0 ? 0 : value;
+}
+
 static void iterate(const ct_model *m, double *x)
 {
     int64_t pixels = m->o->side * m->o->side;
@@ -13,7 +18,7 @@ static void iterate(const ct_model *m, double *x)
         for (int64_t first = 0; first < m->o->angles; first += ct_model_step(m)) {
             ct_model_correct(m, x, first);
             for (int64_t i = 0; i < pixels; i++)
-                x[i] += m->o->relax * m->correction[i];
+                x[i] = constrained(m->o, x[i] + m->o->relax * m->correction[i]);
         }
 }
 
@@ -49,7 +54,7 @@ lks_status ct_oracle(const lks_ct_options *o, const float *in, const double *the
 #pragma omp parallel for schedule(static, 16) if (count * (o->angles + o->side) > 65536 * o->batch)
         for (int64_t i = 0; i < count; i++)
             if (index[i] >= slice * outputs && index[i] < (slice + 1) * outputs)
-                value[i] = element(&m, x, index[i] - slice * outputs);
+                value[i] = constrained(o, element(&m, x, index[i] - slice * outputs));
     }
     free(x);
     ct_model_close(&m);

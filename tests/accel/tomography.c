@@ -61,11 +61,35 @@ Test(gpu_tomography, every_kernel_matches_the_oracle)
     assert_ct_shapes_match_oracle(on_gpu, LKS_CT_SART, LKS_CT_KERNEL_LAUNCHES);
 }
 
+Test(gpu_tomography, every_option_matches_the_oracle)
+{
+    need_gpu();
+    for (lks_ct_operation operation = LKS_CT_BACKPROJECT; operation <= LKS_CT_SART; operation++)
+        assert_ct_options_match_oracle(on_gpu, operation, LKS_CT_KERNEL_BEST);
+    assert_ct_options_match_oracle(on_gpu, LKS_CT_SART, LKS_CT_KERNEL_LAUNCHES);
+}
+
+/* Columns that just fit shared memory and that don't, and a stack of several groups. */
+Test(gpu_tomography, large_problems_are_conditioned)
+{
+    need_gpu();
+    lks_ct_options problems[] = {ct_options(LKS_CT_FBP, 2, 9, 6144, 40),
+                                 ct_options(LKS_CT_FBP, 2, 9, 7001, 40),
+                                 ct_options(LKS_CT_SART, 140, 9, 5, 300)};
+    for (lks_ct_options *o = problems; o < problems + COUNT_OF(problems); o++) {
+        o->rings = 3;
+        o->mend_columns = o->shuffle = 1;
+        o->weights = LKS_CT_WEIGHTS_GAPS;
+        assert_ct_matches_oracle(on_gpu, *o, ct_angles(o->angles, 200, 2));
+    }
+}
+
 Test(gpu_tomography, has_the_properties_of_the_operator)
 {
     need_gpu();
     assert_ct_is_adjoint(on_gpu);
     assert_ct_recovers_phantom(on_gpu);
+    assert_ct_options_do_their_work(on_gpu);
     assert_ct_slices_are_independent(on_gpu);
 }
 

@@ -1,5 +1,6 @@
 #include "tests/support/tomography.h"
 
+#include "common/tomography/conditioning.h"
 #include "fixtures/tomography/phantom.h"
 #include "reference/tomography/oracle.h"
 
@@ -52,6 +53,28 @@ Test(tomography, every_operation_matches_the_oracle)
 {
     for (lks_ct_operation operation = LKS_CT_PROJECT; operation <= LKS_CT_SART; operation++)
         assert_ct_shapes_match_oracle(ct_on_cpu, operation, LKS_CT_KERNEL_BEST);
+}
+
+Test(tomography, every_option_matches_the_oracle)
+{
+    for (lks_ct_operation operation = LKS_CT_BACKPROJECT; operation <= LKS_CT_SART; operation++)
+        assert_ct_options_match_oracle(ct_on_cpu, operation, LKS_CT_KERNEL_BEST);
+}
+
+Test(tomography, every_option_mends_its_fault)
+{
+    assert_ct_options_do_their_work(ct_on_cpu);
+}
+
+/* 350 is 170, and 180 is the same view as 0. */
+Test(tomography, angles_are_weighed_by_their_gaps)
+{
+    const double theta[] = {30, 0, 350, 180, -90}, shares[] = {45, 10, 45, 10, 70};
+    ct_ranked_angle scratch[5];
+    float weights[5];
+    ct_angle_weights(theta, 5, 180, scratch, weights);
+    for (int i = 0; i < 5; i++)
+        cr_assert_float_eq(weights[i], shares[i] / 36, 1e-6);
 }
 
 Test(tomography, back_projection_is_the_adjoint)
@@ -149,6 +172,15 @@ Test(tomography, bad_arguments_are_refused)
     ASSERT_REFUSED(iterations, 0, "iterations is 0");
     ASSERT_REFUSED(operation, 6, "unknown");
     ASSERT_REFUSED(kernel, LKS_CT_KERNEL_TEXTURE, "no kernel 1");
+    ASSERT_REFUSED(rings, 20, "odd width");
+    ASSERT_REFUSED(rings, -1, "odd width");
+    ASSERT_REFUSED(rings, 257, "up to 255");
+    o.operation = LKS_CT_FBP;
+    o.center = -1;
+    ASSERT_REFUSED(filter, 5, "filter 5");
+    ASSERT_REFUSED(weights, LKS_CT_WEIGHTS_OFFSET, "axis on the detector");
+    o.padding = LKS_CT_PADDING_EDGE;
+    ASSERT_REFUSED(bins, 60000, "after padding is 120000");
     float data[8] = {0};
     ASSERT_OK(lks_ct_cpu_create(&o, &plan));
     ASSERT_FAILS(lks_ct_cpu_run(plan, NULL, NULL, data), LKS_ERROR_ARGUMENT, "in is NULL");

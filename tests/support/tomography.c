@@ -21,8 +21,15 @@ float *ct_on_cpu(const lks_ct_options *o, const float *in, const double *theta)
 lks_ct_options ct_options(lks_ct_operation operation, int64_t batch, int64_t side, int64_t angles,
                           int64_t bins)
 {
-    return (lks_ct_options){sizeof(lks_ct_options), batch, side, angles,    bins,
-                            (double)(bins - 1) / 2, 1,     2,    operation, LKS_CT_KERNEL_BEST};
+    return (lks_ct_options){.size = sizeof(lks_ct_options),
+                            .batch = batch,
+                            .side = side,
+                            .angles = angles,
+                            .bins = bins,
+                            .center = (double)(bins - 1) / 2,
+                            .relax = 1,
+                            .iterations = 2,
+                            .operation = operation};
 }
 
 float *ct_random(int64_t count, uint64_t seed)
@@ -72,7 +79,14 @@ double ct_phantom_error(int64_t side, const float *slice)
 void assert_ct_matches_oracle(ct_runner *run, lks_ct_options o, const double *theta)
 {
     int64_t outputs = o.batch * ct_output_elements(&o), count = LESSER(outputs, 4000);
-    const float *in = ct_random(o.batch * ct_input_elements(&o), o.side), *out = run(&o, in, theta);
+    float *in = ct_random(o.batch * ct_input_elements(&o), o.side);
+    /* Ties for the sort, and bad columns: at the ends, alone, and side by side. They move from slice to
+     * slice. */
+    for (int64_t i = 0; (o.rings || o.mend_columns) && i < o.batch * ct_input_elements(&o); i++) {
+        int64_t place = (i % o.bins + i / ct_input_elements(&o)) % 19;
+        in[i] = roundf(in[i] * 64) * (o.mend_columns && (place == 0 || place == 7 || place == 8) ? 1 : 0.02F);
+    }
+    const float *out = run(&o, in, theta);
     int64_t *index = until_the_end(zeroed(count, sizeof *index));
     double *truth = until_the_end(zeroed(count, sizeof *truth)), peak = 0, worst = 0;
     for (int64_t i = 0; i < count; i++)
@@ -102,6 +116,28 @@ void assert_ct_shapes_match_oracle(ct_runner *run, lks_ct_operation operation, l
         o.relax = i % 2 ? 0.6 : 1;
         o.kernel = kernel;
         assert_ct_matches_oracle(run, o, s[5] != 0 ? ct_angles(o.angles, s[5], s[6]) : NULL);
+    }
+}
+
+/* Each option alone, and then all of them at once, on either side of the axis and with views that repeat. */
+void assert_ct_options_match_oracle(ct_runner *run, lks_ct_operation operation, lks_ct_kernel kernel)
+{
+    for (int option = 0; option < 12; option++) {
+        bool all = option >= 8, odd = option % 2;
+        lks_ct_options o = ct_options(operation, odd ? 1 : 9, 21, odd ? 37 : 12, option == 11 ? 3 : 39);
+        o.center *= option & 2 ? 0.37 : 1.6;
+        o.kernel = kernel;
+        o.filter = all ? option - 7 : option == 0;
+        o.padding = all || option == 1;
+        o.weights = all           ? 1 + (option < 11)
+                    : option == 2 ? LKS_CT_WEIGHTS_GAPS
+                    : option == 3 ? LKS_CT_WEIGHTS_OFFSET
+                                  : 0;
+        o.shuffle = all || option == 4;
+        o.nonnegative = option == 5 || option == 9;
+        o.mend_columns = all || option == 6;
+        o.rings = all ? 2 * option - 13 : option == 7 ? 21 : 0;
+        assert_ct_matches_oracle(run, o, option == 8 ? NULL : ct_angles(o.angles, odd ? -500 : 720, odd * 3));
     }
 }
 
@@ -145,8 +181,11 @@ void assert_ct_recovers_phantom(ct_runner *run)
 
 void assert_ct_slices_are_independent(ct_runner *run)
 {
-    for (lks_ct_operation operation = LKS_CT_PROJECT; operation <= LKS_CT_SART; operation++) {
+    for (int trial = 0; trial < 2 * (LKS_CT_SART + 1); trial++) {
+        lks_ct_operation operation = trial / 2;
         lks_ct_options o = ct_options(operation, 4, 24, 10, 24);
+        o.mend_columns = trial % 2;
+        o.rings = trial % 2 ? 5 : 0;
         int64_t inputs = ct_input_elements(&o), outputs = ct_output_elements(&o);
         float *in = ct_random(o.batch * inputs, 1);
         const float *clean = run(&o, in, NULL);

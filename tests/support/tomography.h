@@ -23,6 +23,8 @@ double ct_phantom_error(int64_t side, const float *slice);
 /* These hold for any implementation. */
 void assert_ct_matches_oracle(ct_runner *run, lks_ct_options o, const double *theta);
 void assert_ct_shapes_match_oracle(ct_runner *run, lks_ct_operation operation, lks_ct_kernel kernel);
+void assert_ct_options_match_oracle(ct_runner *run, lks_ct_operation operation, lks_ct_kernel kernel);
+void assert_ct_options_do_their_work(ct_runner *run);
 void assert_ct_is_adjoint(ct_runner *run);
 void assert_ct_recovers_phantom(ct_runner *run);
 void assert_ct_slices_are_independent(ct_runner *run);
