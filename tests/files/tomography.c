@@ -91,10 +91,42 @@ Test(tomography_files, bad_input_is_refused_or_pointed_out)
                     {2, "sinogram=in.npy batch=2", "no stack"},
                     {2, "sinogram=in.npy method=sirt relax=3", "diverges"},
                     {2, "sinogram=- center=auto <in.npy", "read twice"},
+                    {0, "sinogram=in.npy method=sirt filter=hann", "does not use"},
+                    {0, "sinogram=in.npy weights=offset", "needs a full turn"},
                     {0, "sinogram=in.npy theta=radians.npy", "radians"},
                     {0, "sinogram=in.npy center=12", "off the detector"}};
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         assert_has(lockstep(commands[i].status,
                             until_the_end(text_of("run ct-reconstruct slice=out.npy %s", commands[i].words))),
                    commands[i].message);
+}
+
+/* Each fault draws the note that names its option, and with that option there is nothing more to say. */
+Test(tomography_files, a_note_points_to_the_option_that_a_scan_needs)
+{
+    static const struct {
+        int64_t bins;
+        double center, arc;
+        int dead_bin;
+        const char *words, *option, *shape;
+    } scans[] = {{80, 39.5, 230, 0, "", "weights=gaps", "80x80"},
+                 {50, 9.5, 360, 0, "", "weights=offset", "80x80"},
+                 {30, 14.5, 180, 0, "", "padding=edge", "30x30"},
+                 {80, 39.5, 180, 33, "", "bad_columns=mend", "80x80"},
+                 {80, 39.5, 180, 0, "method=sart iterations=1", "shuffle=yes", "80x80"}};
+    for (size_t i = 0; i < COUNT_OF(scans); i++) {
+        lks_ct_options o = ct_options(LKS_CT_FBP, 1, 80, 180, scans[i].bins);
+        o.center = scans[i].center;
+        float *sinogram = ct_phantom_sinogram(&o, ct_angles(o.angles, scans[i].arc, 0));
+        for (int64_t angle = 0; scans[i].dead_bin && angle < o.angles; angle++)
+            sinogram[angle * o.bins + scans[i].dead_bin] = 0;
+        save("in.npy", LKS_F32, LKS_SHAPE(o.angles, o.bins), sinogram);
+        char *words =
+            until_the_end(text_of("run ct-reconstruct sinogram=in.npy slice=out.npy center=%g arc=%g %s ",
+                                  o.center, scans[i].arc, scans[i].words));
+        assert_has(lockstep(0, words), scans[i].option);
+        assert_lacks(lockstep(0, until_the_end(text_of("%s %s", words, scans[i].option))), "note:");
+        const float *slice = load("out.npy", scans[i].shape);
+        cr_assert(o.bins < 40 || ct_phantom_error(80, slice) < 0.02, "%s", scans[i].option);
+    }
 }

@@ -2,7 +2,7 @@
 #include "tests/support/tomography.h"
 
 #include "compare/files/files.h"
-#include "compare/files/tomography/data_exchange.h"
+#include "compare/files/tomography/sinograms.h"
 
 #include <hdf5.h>
 #include <math.h>
@@ -14,12 +14,12 @@ typedef struct {
     float data[ANGLES][ROWS][BINS], white[2][ROWS][BINS], dark[2][ROWS][BINS];
     double theta[ANGLES];
     const float *sinogram;
-} scan;
+} readings;
 
 /* Row r sees the phantom r + 1 times as dense, in an uneven beam. */
-static scan *new_scan(void)
+static readings *new_scan(void)
 {
-    scan *s = until_the_end(zeroed(1, sizeof *s));
+    readings *s = until_the_end(zeroed(1, sizeof *s));
     lks_ct_options o = ct_options(LKS_CT_FBP, 1, BINS, ANGLES, BINS);
     o.center = center;
     for (int angle = 0; angle < ANGLES; angle++)
@@ -46,11 +46,13 @@ static hid_t new_file(void)
     return file;
 }
 
-/* With no data, the dataset holds zeros. */
+/* With no data, the dataset holds zeros, and takes no room on the disk. */
 static void add_frames(hid_t file, const char *name, hid_t type, const hsize_t *extent, const void *data)
 {
-    hid_t space = H5Screate_simple(3, extent, NULL);
-    hid_t set = H5Dcreate2(file, name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    hid_t space = H5Screate_simple(3, extent, NULL), properties = H5Pcreate(H5P_DATASET_CREATE);
+    H5Pset_alloc_time(properties, H5D_ALLOC_TIME_EARLY);
+    hid_t set = H5Dcreate2(file, name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT);
+    H5Pclose(properties);
     cr_assert(!data || H5Dwrite(set, H5T_NATIVE_FLOAT, H5S_ALL, H5S_ALL, H5P_DEFAULT, data) >= 0);
     H5Dclose(set);
     H5Sclose(space);
@@ -70,7 +72,7 @@ static void add_theta(hid_t file, const double *theta, hsize_t count, const char
         H5Idec_ref(opened[i]);
 }
 
-static void save_scan(const scan *s, hid_t type, const char *units)
+static void save_scan(const readings *s, hid_t type, const char *units)
 {
     hid_t file = new_file();
     add_frames(file, "exchange/data", type, (hsize_t[]){ANGLES, ROWS, BINS}, s->data);
@@ -84,6 +86,15 @@ static const char *reconstruct(int status, const char *words)
 {
     return shell_exits(status, "cd $SCRATCH && lockstep run ct-reconstruct sinogram=scan.h5 slice=out.npy %s",
                        words);
+}
+
+static array_source open_sinograms(void)
+{
+    scan *s = NULL;
+    array_source source;
+    ASSERT_OK(scan_open(&(scan_words){.sinogram = scratch_path("scan.h5")}, &s));
+    ASSERT_OK(sinograms_open(s, whole_range(s->rows), true, &source));
+    return source;
 }
 
 static void assert_slices_show_the_phantom(void)
@@ -102,7 +113,7 @@ static void assert_slices_show_the_phantom(void)
 
 Test(tomography_hdf5, a_scan_is_corrected_and_reconstructed)
 {
-    scan *s = new_scan();
+    readings *s = new_scan();
     save_scan(s, H5T_STD_U16BE, "degrees");
     assert_lacks(reconstruct(0, "center=37.3"), "dead");
     assert_slices_show_the_phantom();
@@ -116,7 +127,7 @@ Test(tomography_hdf5, a_scan_is_corrected_and_reconstructed)
 
 Test(tomography_hdf5, dead_pixels_are_counted_and_give_no_nan)
 {
-    scan *s = new_scan();
+    readings *s = new_scan();
     for (int frame = 0; frame < 2; frame++) {
         s->white[frame][0][10] = s->dark[frame][0][10];
         s->white[frame][2][40] = 0;
@@ -129,9 +140,8 @@ Test(tomography_hdf5, dead_pixels_are_counted_and_give_no_nan)
     assert_has(output, "3 dead readings");
     assert_has(output, "1 reading of NaN");
 
-    array_source source;
+    array_source source = open_sinograms();
     array sinograms;
-    ASSERT_OK(data_exchange_open(scratch_path("scan.h5"), 0, &source, NULL));
     ASSERT_OK(source_load(&source, &sinograms));
     const float(*values)[ANGLES][BINS] = sinograms.data;
     cr_assert(values[0][0][10] == 0 && values[2][50][40] == 0 && values[0][8][3] == 0);
@@ -152,23 +162,22 @@ Test(tomography_hdf5, rows_keep_their_order_from_band_to_band)
     add_frames(file, "exchange/data", H5T_STD_U8LE, (hsize_t[]){FRAMES, 3, WIDE}, NULL);
     add_frames(file, "exchange/data_white", H5T_STD_U8LE, (hsize_t[]){1, 3, WIDE}, white);
     H5Fclose(file);
-    array_source source;
+    array_source source = open_sinograms();
     int64_t got = 0;
-    ASSERT_OK(data_exchange_open(scratch_path("scan.h5"), 0, &source, NULL));
     for (int i = 0; i < 4; i++) {
         ASSERT_OK(source.read(&source, 1, row, &got));
         cr_assert(got == (i < 3));
         cr_assert_float_eq(row[FRAMES * WIDE - 1], i == 1 ? 0 : 6 * M_LN10, 1e-5);
     }
     const char *remark = until_the_end(source.remark(&source));
-    assert_has(remark, "no dark frames");
     assert_has(remark, "8000 dead pixels");
     source.close(&source);
+    assert_has(reconstruct(0, "rows=0 size=1"), "no dark frames");
 }
 
 Test(tomography_hdf5, a_faulty_scan_is_refused_and_earlier_output_kept)
 {
-    const scan *s = new_scan();
+    const readings *s = new_scan();
     write_scratch("out.npy", "earlier");
     static const char *const complaints[] = {"has no /exchange/data,", "has no /exchange/data_white",
                                              "are 3x79, but the data's are 3x80",

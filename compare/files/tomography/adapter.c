@@ -1,132 +1,154 @@
-/* DataExchange scans as `sinogram`, center=auto, and stacks as TIFF pages. */
+/* Raw scans in place of `sinogram`, center=auto, and stacks as TIFF pages. */
 #include "compare/files/adapter.h"
 
 #include "common/text.h"
 #include "compare/files/files.h"
 #include "compare/files/tomography/axis.h"
-#include "compare/files/tomography/data_exchange.h"
+#include "compare/files/tomography/sinograms.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-/* The rows of a scan that are added up to find its axis. */
+/* The rows of a stack of projections that are added up to find its axis. */
 enum { AXIS_ROWS = 32 };
 
-/* Looking into a pipe would use its data up. */
-static bool is_regular(const char *path)
-{
-    struct stat facts;
-    return stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
-}
+static const char *const own_words[] = {"projections", "flats", "darks", "keys", "air", "rows"};
 
-/* The signature is at byte 0, or at a power of two from 512 on. */
-static bool is_hdf5(const char *path)
+static bool word_is(const binding *b, const char *name, const char *text)
 {
-    FILE *file = is_regular(path) ? fopen(path, "rbe") : NULL;
-    char head[8];
-    bool found = false;
-    for (long at = 0;
-         file && !found && fseek(file, at, SEEK_SET) == 0 && fread(head, sizeof head, 1, file) == 1;
-         at = GREATER(2 * at, 512))
-        found = memcmp(head, "\x89HDF\r\n\x1a\n", sizeof head) == 0;
-    if (file)
-        fclose(file);
-    return found;
+    return text_is(or_empty(binding_word(b, name)), text);
 }
 
 /* `sum` is [angles][bins]. */
-static lks_status add_up_sinograms(array_source *source, array *sum)
-{
-    int rank = source->shape.rank;
-    if (rank < 2 || rank > 3 || dtype_of(source->type)->lanes > 1)
-        return bad_input("the sinogram must be real, and [angles][bins] or a stack of those");
-    lks_shape shape = LKS_SHAPE(source->shape.extent[rank - 2], source->shape.extent[rank - 1]);
-    array one = {0};
-    TRY(array_create(sum, LKS_F64, shape));
-    memset(sum->data, 0, array_bytes(sum));
-    lks_status status = array_create(&one, source->type, shape);
-    int64_t steps = rank == 3 ? 1 : shape.extent[0], got = 0, scalars = array_scalars(sum);
-    while (!status.code && !(status = source->read(source, steps, one.data, &got)).code && got == steps)
-        for (int64_t first = 0; first < scalars; first += ARRAY_CHUNK) {
-            double values[ARRAY_CHUNK];
-            int64_t count = LESSER(ARRAY_CHUNK, scalars - first);
-            array_read(&one, first, count, values);
-            for (int64_t i = 0; i < count; i++)
-                ((double *)sum->data)[first + i] += values[i];
-        }
-    array_free(&one);
-    return status;
-}
-
-/* The angles that the case will be given. */
-static lks_status angles_for(const binding *b, const array *from_scan, int64_t angles, array *theta)
-{
-    const char *path = binding_word(b, "theta"), *arc = binding_word(b, "arc");
-    if (from_scan->data)
-        return array_convert(from_scan, LKS_F64, theta);
-    if (!path) {
-        TRY(array_create(theta, LKS_F64, LKS_SHAPE(angles)));
-        for (int64_t i = 0; i < angles; i++)
-            ((double *)theta->data)[i] = (arc ? strtod(arc, NULL) : 180) * (double)i / (double)angles;
-        return success();
-    }
-    array file = {0};
-    TRY(array_load(path, &file));
-    lks_status status = array_scalars(&file) == angles
-                            ? array_convert(&file, LKS_F64, theta)
-                            : bad_input("theta does not hold one angle for each projection");
-    array_free(&file);
-    return status;
-}
-
-static lks_status locate_axis(const binding *b, const char *path, const array *from_scan, rotation_axis *axis)
+static lks_status add_up_sinograms(scan *s, index_range rows, double *sum)
 {
     array_source source;
-    if (!is_regular(path))
-        return bad_input("it needs a sinogram in a file, which can be read twice");
-    TRY(is_hdf5(path) ? data_exchange_open(path, AXIS_ROWS, &source, NULL) : source_open(path, &source));
-    array sum = {0}, theta = {0};
-    lks_status status = add_up_sinograms(&source, &sum);
+    array one;
+    int64_t got = 0;
+    TRY(sinograms_open(s, rows, false, &source));
+    lks_status status = array_create(&one, LKS_F32, LKS_SHAPE(s->angles, s->bins));
+    while (!status.code && !(status = source.read(&source, 1, one.data, &got)).code && got)
+        for (int64_t i = 0; i < s->angles * s->bins; i++)
+            sum[i] += ((const float *)one.data)[i];
+    array_free(&one);
     source.close(&source);
-    if (!status.code)
-        status = angles_for(b, from_scan, sum.shape.extent[0], &theta);
-    if (!status.code)
-        status = find_axis(sum.data, theta.data, sum.shape.extent[0], sum.shape.extent[1], axis);
-    array_free(&sum);
-    array_free(&theta);
     return status;
+}
+
+static lks_status locate_axis(binding *b, scan *s, index_range rows)
+{
+    double arc = binding_word(b, "arc") ? strtod(binding_word(b, "arc"), NULL) : 180;
+    array room;
+    TRY(array_create(&room, LKS_F64, LKS_SHAPE(s->bins + 1, s->angles)));
+    double *theta = memset(room.data, 0, array_bytes(&room)), *sum = theta + s->angles;
+    for (int64_t i = 0; i < s->angles; i++)
+        theta[i] = s->theta.data ? ((const double *)s->theta.data)[i] : arc * (double)i / (double)s->angles;
+    if (!s->by_row)
+        rows = part_of_range(rows, GREATER(rows.count - AXIS_ROWS, 0) / 2, AXIS_ROWS);
+    rotation_axis axis = {0};
+    lks_status status = add_up_sinograms(s, rows, sum);
+    if (!status.code && (status = find_axis(sum, theta, s->angles, s->bins, &axis)).code)
+        status = failure(status.code, "center=auto: %.480s", status.message);
+    array_free(&room);
+    TRY(status);
+    binding_set_word(b, "center", "%.2f", axis.center);
+    binding_note(b, "center=%.2f, found from %s", axis.center, axis.evidence);
+    return success();
+}
+
+static bool wants_offset_size(const binding *b)
+{
+    return word_is(b, "weights", "offset") && binding_word(b, "center") && !binding_word(b, "size");
+}
+
+/* An offset scan sees a circle whose radius is the detector's long side. */
+static void set_offset_size(binding *b, const scan *s)
+{
+    double center = strtod(binding_word(b, "center"), NULL), last = (double)(s->bins - 1);
+    if (center >= 0 && center <= last)
+        binding_set_word(b, "size", "%.0f", ceil(2 * fmax(center, last - center) + 1));
+}
+
+/* One sinogram gives one slice, and not a stack of one. */
+static lks_status add_lone_sinogram(binding *b, array_source *source)
+{
+    array sinogram;
+    int64_t got = 0;
+    lks_status status =
+        array_create(&sinogram, LKS_F32, LKS_SHAPE(source->shape.extent[1], source->shape.extent[2]));
+    if (!status.code) {
+        binding_add_array(b, "sinogram", sinogram);
+        status = source->read(source, 1, sinogram.data, &got);
+    }
+    char *remark = status.code ? NULL : source->remark(source);
+    if (remark)
+        binding_note(b, "%s", remark);
+    free(remark);
+    source->close(source);
+    return status;
+}
+
+/* `source` is left alone unless it is `wanted`. */
+static lks_status use_scan(binding *b, scan *s, bool wanted, array_source *source)
+{
+    index_range rows = whole_range(s->rows);
+    for (int i = 0; wanted && i < s->notes.count; i++)
+        binding_note(b, "%s", s->notes.at[i]);
+    if (binding_word(b, "rows"))
+        TRY(parse_range("rows", binding_word(b, "rows"), s->rows, &rows));
+    if (word_is(b, "center", "auto"))
+        TRY(locate_axis(b, s, rows));
+    if (wants_offset_size(b))
+        set_offset_size(b, s);
+    if (s->theta.data)
+        binding_add_array(b, "theta", s->theta);
+    s->theta = (array){0};
+    for (size_t i = 0; i < COUNT_OF(own_words); i++)
+        binding_drop_word(b, own_words[i]);
+    return wanted ? sinograms_open(s, rows, true, source) : success();
+}
+
+static bool is_in_hdf5(const char *place)
+{
+    char *file = place ? hdf5_file_of(place) : NULL;
+    bool found = file != NULL;
+    free(file);
+    return found;
 }
 
 static lks_status open_inputs(binding *b)
 {
-    const char *path = text_is(binding_case(b), "ct-project") ? NULL : binding_word(b, "sinogram");
-    const char *center = binding_word(b, "center");
-    array theta = {0};
-    if (binding_word(b, "theta") && binding_word(b, "arc"))
+    scan_words words = {binding_word(b, "sinogram"), binding_word(b, "projections"), binding_word(b, "flats"),
+                        binding_word(b, "darks"),    binding_word(b, "keys"),        binding_word(b, "air"),
+                        binding_word(b, "theta"),    binding_word(b, "arc")};
+    if (words.theta && words.arc)
         return bad_input("give the angles by theta or by arc, not both");
-    if (path && is_hdf5(path)) {
-        array_source source;
-        if (!data_exchange_open)
-            return failure(LKS_ERROR_UNAVAILABLE, "%.300s is HDF5, and this Lockstep was built without it",
-                           path);
-        TRY(data_exchange_open(path, 0, &source,
-                               binding_word(b, "theta") || binding_word(b, "arc") ? NULL : &theta));
-        binding_add_source(b, "sinogram", source);
-        if (theta.data)
-            binding_add_array(b, "theta", theta);
-        else if (!binding_word(b, "theta") && !binding_word(b, "arc"))
-            binding_note(b, "the scan gives no angles, so they are taken as an even half turn");
-    }
-    if (!center || !text_is(center, "auto"))
+    if (text_is(binding_case(b), "ct-project"))
+        return word_is(b, "center", "auto") ? bad_input("center=auto needs a sinogram to look at")
+                                            : success();
+    /* A plain sinogram is left to the general formats, and at most looked at here. */
+    bool wanted = is_in_hdf5(words.sinogram);
+    for (size_t i = 0; i < COUNT_OF(own_words); i++)
+        wanted = wanted || binding_word(b, own_words[i]);
+    double first = 0, last = 0;
+    if (!wanted && !word_is(b, "center", "auto") && !(words.sinogram && wants_offset_size(b)) &&
+        !is_in_hdf5(words.theta) && !is_angle_span(or_empty(words.theta), &first, &last))
         return success();
-    rotation_axis axis = {0};
-    lks_status status = locate_axis(b, path ? path : "", &theta, &axis);
-    if (status.code)
-        return failure(status.code, "center=auto: %.480s", status.message);
-    binding_set_word(b, "center", "%.2f", axis.center);
-    binding_note(b, "center=%.2f, found from %s", axis.center, axis.evidence);
-    return success();
+    if (!words.sinogram == !words.projections)
+        return bad_input("give the scan by sinogram=FILE or by projections=FILE%s",
+                         words.sinogram ? ", not both" : "");
+    scan *s = NULL;
+    array_source source = {0};
+    TRY(scan_open(&words, &s));
+    lks_status status = use_scan(b, s, wanted, &source);
+    if (!source.read)
+        scan_close(s);
+    else if (s->projections.own.lone)
+        status = add_lone_sinogram(b, &source);
+    else
+        binding_add_source(b, "sinogram", source);
+    return status;
 }
 
 /* A stack that is at most 4 wide is still no colour image. */
