@@ -20,6 +20,9 @@ void binding_add_array(binding *b, const char *input, array data);
 void binding_add_source(binding *b, const char *input, array_source source);
 /* A line for the user. */
 PRINTF_LIKE(2) void binding_note(binding *b, const char *format, ...);
+/* Says that live input has begun, so that Ctrl-C now comes as SIGUSR1. It fails in a command that takes none.
+ */
+lks_status binding_listen(binding *b);
 /* What open_inputs hands to open_output, such as a capture's start time. It is freed with free(). */
 void binding_set_state(binding *b, void *state);
 void *binding_state(const binding *b);

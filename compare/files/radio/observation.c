@@ -23,6 +23,11 @@ static lks_status open_live(binding *b, const char *address, double seconds, obs
     frame_feed *feed = NULL;
     TRY(udp_listen(address, &descriptor, &port));
     TRY(receiver_open(descriptor, seconds, &feed));
+    lks_status status = binding_listen(b);
+    if (status.code) {
+        feed->close(feed);
+        return status;
+    }
     binding_note(b, "listening on %.*s:%d; Ctrl-C ends the run and keeps its result",
                  (int)(strrchr(address, ':') - address), address, port);
     feed->next_batch(feed);

@@ -18,8 +18,10 @@
 enum { QUEUE_BYTES = 512 << 20, QUEUE_FRAMES = 1 << 18, LARGEST_DATAGRAM = 1 << 16 };
 /* Datagrams for each taking of the lock; and how soon the thread notices the end, and the reader a frame. */
 enum { BURST = 64, POLL_MILLISECONDS = 20, NAP_MICROSECONDS = 500 };
-/* A survey that spans this many samples has seen each block of channels several times. */
+/* A survey that spans this many samples has seen each block of channels several times, if it has also lasted
+ * long enough for the slowest sender to join in. */
 enum { SURVEY_SAMPLES = 16 };
+static const double survey_seconds = 0.1;
 /* After this long without a frame, those that a sample lacks are not on their way. */
 static const double silence_seconds = 1;
 
@@ -40,7 +42,7 @@ typedef struct {
     pthread_mutex_t lock; /* over the rest */
     queue filling;
     int64_t damaged, overrun;
-    double heard;
+    double first_heard, heard;
     int error;
     bool ended;
 } receiver;
@@ -87,6 +89,7 @@ static void *receive(void *argument)
         for (int left = ended ? QUEUE_FRAMES / BURST : BURST; left && take_datagram(r);)
             left--;
         r->heard = r->filling.count > before ? clock_seconds() : r->heard;
+        r->first_heard = r->first_heard == 0 ? r->heard : r->first_heard;
         r->ended = ended = ended || r->error;
         pthread_mutex_unlock(&r->lock);
     }
@@ -96,7 +99,7 @@ static void *receive(void *argument)
 static bool is_enough_to_survey(const receiver *r)
 {
     const queue *q = &r->filling;
-    if (!q->count)
+    if (!q->count || clock_seconds() - r->first_heard < survey_seconds)
         return false;
     /* The middle frame vouches for the span, which one damaged time tag could fake. */
     int64_t first = q->frames[0].ticks, middle = q->frames[q->count / 2].ticks,

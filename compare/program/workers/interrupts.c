@@ -1,8 +1,15 @@
 #include "compare/program/workers/interrupts.h"
 
+#include "common/system.h"
+
 #include <signal.h>
 
+/* One request to stop may come twice, as timeout(1) signals its child and then its whole group. */
+static const int64_t echo_nanoseconds = 200000000;
+
 atomic_int interrupted;
+static atomic_int listener;
+static _Atomic int64_t echo_until;
 
 lks_status interruption(void)
 {
@@ -11,7 +18,17 @@ lks_status interruption(void)
 
 static void note_interrupt(int number)
 {
-    interrupted = number;
+    pid_t worker = listener;
+    listener = 0;
+    if (worker && kill(worker, SIGUSR1) == 0)
+        echo_until = clock_nanoseconds() + echo_nanoseconds;
+    else if (clock_nanoseconds() > echo_until)
+        interrupted = number;
+}
+
+void divert_interrupt(pid_t worker)
+{
+    listener = worker;
 }
 
 void catch_interrupts(void)

@@ -48,6 +48,8 @@ static void hear(exchange_state *x, const worker_process *from, const message *m
     answer *a = &x->answer;
     if (m->kind == MESSAGE_NOTE || m->kind == MESSAGE_PROGRESS || m->kind == MESSAGE_STRAY) {
         hear_remark(x, m);
+    } else if (m->kind == MESSAGE_LISTENING) {
+        divert_interrupt(from->process);
     } else if (m->kind == MESSAGE_REFUSAL) {
         refusal refused;
         message_read(m, &refusal_schema, &refused);
@@ -136,6 +138,7 @@ static answer ask_process(workers *w, worker_process *asked, question q, const i
     channel_send(&asked->channel,
                  (outgoing){MESSAGE_REQUEST, q.kind->asked, q.request, q.kind->name, descriptor});
     await_answer(&x, helper, clock_seconds() + timeout);
+    divert_interrupt(0);
     if (!x.done && (interrupted || x.answer.kind == ANSWERED)) {
         x.answer.kind = interrupted ? INTERRUPTED : TIMED_OUT;
         x.answer.status =

@@ -47,6 +47,17 @@ void binding_note(binding *b, const char *format, ...)
     lks_note(NULL, "%s", text);
 }
 
+void (*on_listening)(void);
+
+lks_status binding_listen(binding *b)
+{
+    (void)b;
+    if (!on_listening)
+        return bad_input("only lockstep run takes live input");
+    on_listening();
+    return success();
+}
+
 void binding_set_state(binding *b, void *state)
 {
     free(b->state);

@@ -17,6 +17,9 @@ struct binding {
     lks_status parsed;
 };
 
+/* Set by the request that takes live input. */
+extern void (*on_listening)(void);
+
 binding *binding_new(const lks_case *c, const text_list *words);
 /* Opens the input files, and reads no more of them than it must. */
 lks_status binding_open(binding *b);

@@ -11,6 +11,11 @@ static void send_progress(double share, const char *text)
     send_event(MESSAGE_PROGRESS, &remark_schema, &(remark){(char *)text, share});
 }
 
+static void send_listening(void)
+{
+    send_event(MESSAGE_LISTENING, NULL, NULL);
+}
+
 static lks_status open_best(pipeline *f, binding *b, const run_request *request)
 {
     pipeline_options options = {(int)request->depth, request->part, request->traced, send_progress};
@@ -36,6 +41,7 @@ static lks_status answer_run(const run_request *request, run_report *reply)
 {
     binding *b = NULL;
     act_as(AS_RUNNER);
+    on_listening = send_listening;
     TRY(binding_of(&request->subject, &b));
     pipeline *f = zeroed(1, sizeof *f);
     lks_status status = open_best(f, b, request);
