@@ -2,7 +2,7 @@
 #include "compare/files/codec.h"
 
 #include "common/output_file.h"
-#include "common/text.h"
+#include "common/paths.h"
 #include "compare/files/folder.h"
 
 #include <fcntl.h>
@@ -103,7 +103,7 @@ lks_status open_file(const char *path, bool pipes, const char *columns, array_so
 {
     *source = (array_source){0};
     /* A pipe that will be refused must not first be waited for. */
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | (pipes ? 0 : O_NONBLOCK));
+    int descriptor = open_input(path, pipes ? 0 : O_NONBLOCK);
     if (descriptor < 0)
         return file_failure("read", path);
     FILE *file = must_have(fdopen(descriptor, "rb"));

@@ -1,7 +1,7 @@
 #include "compare/files/folder.h"
 
 #include "common/output_file.h"
-#include "common/text.h"
+#include "common/paths.h"
 #include "compare/files/codec.h"
 
 #include <glob.h>
@@ -75,6 +75,8 @@ lks_status list_files(const char *path, file_list *list)
             list->paths[list->count++] = text_of("%s", found.gl_pathv[i]);
         else
             list->left_out += !text_ends_with(found.gl_pathv[i], "/");
+    for (int64_t i = 0; i < list->count; i++)
+        note_input(list->paths[i]);
     qsort((void *)list->paths, list->count, sizeof *list->paths, natural_order);
     globfree(&found);
     free(pattern);

@@ -51,7 +51,15 @@ DECLARE_RECORD(machine);
 typedef struct {
     int64_t index, count;
     char *group;
+    int64_t first_task, task_step; /* in a Slurm job array, how tasks are numbered */
 } shard_info;
+
+typedef struct {
+    char *code;     /* the plug-ins' sources and headers, and the libraries that they load */
+    char *binaries; /* what was built from that for this machine, and Lockstep's own build */
+    char *data;     /* the input files */
+} run_digests;
+DECLARE_RECORD(run_digests);
 
 typedef struct {
     int64_t format;
@@ -61,11 +69,16 @@ typedef struct {
     machine machine;
     char *work; /* what decides the work, and so must be alike in every shard and on resuming */
     shard_info *shard;
+    run_digests digests; /* likewise */
 } run_start;
 DECLARE_RECORD(run_start);
 
+/* "other code" or "other input files", if their verdicts can't be mixed; otherwise NULL. */
+const char *what_differs(const run_start *a, const run_start *b);
+
 typedef struct {
     int64_t status;
+    bool showed_nothing; /* nothing that was asked about passed, which in a shard leaves the status 0 */
 } run_end;
 DECLARE_RECORD(run_end);
 

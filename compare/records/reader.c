@@ -177,23 +177,3 @@ lks_status results_scan(const char *path, record_taker *take, void *context, res
     fclose(stream);
     return status;
 }
-
-static void append(void *records, json_t *record)
-{
-    json_array_append(records, record);
-}
-
-lks_status results_read(const char *path, results_file *file)
-{
-    results_extent extent;
-    file->records = json_array();
-    lks_status status = results_scan(path, append, file->records, &extent);
-    file->whole_bytes = extent.whole_bytes;
-    return status;
-}
-
-bool result_is_wrong(const json_t *result)
-{
-    return field_is(result, "verdict", "fail") || field_is(result, "verdict", "crash") ||
-           field_is(result, "verdict", "timeout");
-}

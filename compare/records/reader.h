@@ -20,14 +20,4 @@ lks_status results_scan(const char *path, record_taker *take, void *context, res
 lks_status results_parse(const char *name, FILE *stream, record_taker *take, void *context,
                          results_extent *extent);
 
-typedef struct {
-    json_t *records;
-    size_t whole_bytes;
-} results_file;
-
-/* All the records at once. On failure too, the caller frees them. */
-lks_status results_read(const char *path, results_file *file);
-/* It failed, crashed or hung. */
-bool result_is_wrong(const json_t *result);
-
 #endif

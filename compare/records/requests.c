@@ -25,6 +25,10 @@ SCHEMA(FIELD(in_reference, 0), PART(hint, finding, 0));
 SCHEMA(FIELD(fields, 0));
 #undef RECORD
 
+#define RECORD files_read
+SCHEMA(FIELD(paths, BYTES));
+#undef RECORD
+
 #define RECORD plugin_file
 SCHEMA(FIELD(path, BYTES), FIELD(word, BYTES));
 #undef RECORD
@@ -96,6 +100,7 @@ SCHEMA(WORD(part, probe_word), FIELD(gpus, 0));
 DEFINE_EXCHANGE(load, FOR_RUNNER, plugin_file, nothing);
 DEFINE_EXCHANGE(pair, FOR_PAIR, nothing, nothing);
 DEFINE_EXCHANGE(machine, FOR_RUNNER, nothing, machine);
+DEFINE_EXCHANGE(try_gpu, FOR_RUNNER, nothing, nothing);
 DEFINE_EXCHANGE(catalog, FOR_RUNNER, nothing, catalog);
 DEFINE_EXCHANGE(buffers, FOR_RUNNER, subject, buffer_list);
 DEFINE_EXCHANGE(problem, FOR_JUDGE, subject, planned_problem);

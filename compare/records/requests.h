@@ -56,6 +56,11 @@ typedef struct {
 } remark;
 DECLARE_RECORD(remark);
 
+typedef struct {
+    text_list paths;
+} files_read;
+DECLARE_RECORD(files_read);
+
 /* What is about to run, so that a crash or a hang can be explained. */
 typedef struct {
     bool in_reference;
@@ -80,6 +85,7 @@ DECLARE_RECORD(plugin_file);
 DECLARE_EXCHANGE(load, plugin_file, nothing);
 DECLARE_EXCHANGE(pair, nothing, nothing); /* brings the socket between a judge and a runner */
 DECLARE_EXCHANGE(machine, nothing, machine);
+DECLARE_EXCHANGE(try_gpu, nothing, nothing); /* refused unless a kernel of this build runs on it now */
 DECLARE_EXCHANGE(catalog, nothing, catalog);
 
 /* ---- About one case ---- */

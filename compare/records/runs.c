@@ -1,5 +1,6 @@
 #include "compare/records/runs.h"
 
+#include "common/paths.h"
 #include "common/random.h"
 #include "common/samples.h"
 #include "compare/records/reader.h"
@@ -45,8 +46,14 @@ static void add_member(reading *r, run_start start)
     run_list *runs = r->runs;
     const shard_info *shard = shard_of(&start);
     run_member member = {shard ? 0 : runs->count, shard ? shard->index : -1};
-    while (shard && member.run < runs->count && !awaits(&runs->at[member.run], shard))
-        member.run++;
+    for (; shard && member.run < runs->count; member.run++) {
+        recorded_run *run = &runs->at[member.run];
+        if (!awaits(run, shard))
+            continue;
+        if (!what_differs(&run->start, &start))
+            break;
+        text_replace(&run->stranger, "%.150s was made with %s", r->path, what_differs(&run->start, &start));
+    }
     if (member.run < runs->count)
         run_start_clear(&start);
     else
@@ -131,6 +138,7 @@ lks_status runs_add_file(run_list *runs, const char *path)
 {
     reading r = {runs, path, -1};
     results_extent extent;
+    note_input(path);
     TRY(results_scan(path, take_record, &r, &extent));
     if (r.last_run < 0)
         return bad_input("%.300s holds no results", path);
@@ -157,6 +165,7 @@ static void run_clear(recorded_run *run)
 {
     run_start_clear(&run->start);
     free(run->file);
+    free(run->stranger);
     free(run->machine_name);
     FREE_RECORDS(run->results, result_clear);
     FREE_RECORDS(run->diagnoses, diagnosis_clear);
@@ -193,6 +202,8 @@ lks_status run_check_shards(const recorded_run *run)
         else
             text_add(&faults, ", and more");
     }
+    if (faults && run->stranger)
+        text_add(&faults, "; %s, so run the older shards again", run->stranger);
     lks_status status =
         faults ? bad_input("%.200s is one of %" PRId64 " shards, of which %s", run->file, count, faults)
                : success();

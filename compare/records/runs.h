@@ -24,6 +24,7 @@ typedef struct {
     LIST_OF(run_end) ends;
     ceilings *probed;
     text_set shards, finished_shards; /* the indices that were met, and those that came to their end */
+    char *stranger;                   /* says which shard of its group could not join it, and why; or NULL */
     text_list notes;                  /* what a reader should know about its files */
 } recorded_run;
 

@@ -119,7 +119,7 @@ static void values_from_json(const json_t *object, named_values *values)
     const char *name;
     json_t *value;
     json_object_foreach ((json_t *)object, name, value) {
-        named_value v = {text_of("%s", name), json_is_number(value) ? NULL : value_as_text(value),
+        named_value v = {text_copy(name), json_is_number(value) ? NULL : value_as_text(value),
                          json_number_value(value), json_is_real(value)};
         LIST_ADD(*values, v);
     }
@@ -137,7 +137,7 @@ static void item_from_json(const field *f, const json_t *value, void *item)
     switch (f->kind) {
     case FIELD_TEXT:
         *(char **)item = f->flags & BYTES        ? json_bytes_of(value)
-                         : json_is_string(value) ? text_of("%s", json_string_value(value))
+                         : json_is_string(value) ? text_copy(json_string_value(value))
                          : f->flags & LIST       ? text_of("%s", "")
                                                  : NULL;
         break;
@@ -200,7 +200,7 @@ void record_print(FILE *out, const schema *s, const void *record)
 
 bool record_load(const char *path, const schema *s, void *record)
 {
-    json_t *object = json_load_file(path, 0, NULL);
+    json_t *object = json_load_file(path, JSON_DISABLE_EOF_CHECK, NULL);
     bool sound = json_is_object(object);
     record_from_json(s, object, record);
     json_decref(object);

@@ -81,7 +81,7 @@ struct schema {
 json_t *record_to_json(const schema *s, const void *record);
 /* Overwrites the record. A field that is missing, or of another type, is left at zero. */
 void record_from_json(const schema *s, const json_t *object, void *record);
-/* A file that holds one record. False, and an empty record, if it can't be read. */
+/* A file's first record. False, and an empty record, if it can't be read. */
 void record_print(FILE *out, const schema *s, const void *record);
 bool record_load(const char *path, const schema *s, void *record);
 /* Overwrites `to`. */

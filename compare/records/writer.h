@@ -14,8 +14,11 @@ typedef struct {
     int64_t written;
 } results_writer;
 
-/* An earlier file of that name stays whole until there is a record to follow the run's own. */
+/* An earlier file of that name stays whole until there is a record to follow the run's own. If it holds an
+ * unfinished run, it is then kept under another name, which is printed. */
 lks_status results_open(results_writer *w, const char *path);
+/* Carries on that run in the earlier file. What follows its whole records is cut off. */
+lks_status results_continue(results_writer *w, const char *run_id, size_t whole_bytes);
 /* Adds `type` and `run_id`, and flushes. */
 lks_status results_write(results_writer *w, const char *type, const schema *s, const void *record);
 /* The same, for a trace or a probe. The caller keeps the fields. */

@@ -204,3 +204,18 @@ Test(diff, bad_input_is_refused)
     assert_has(diff_exits(2, "old other"), "no problem in common");
     assert_has(diff_exits(2, "old shard"), "shard 1 is missing");
 }
+
+Test(diff, a_run_that_never_finished_clears_nothing)
+{
+    add_result("old", "fast", 1, "pass", "");
+    add_run("new", "G1", ",'work':'check c'");
+    add_result("new", "fast", 1, "pass", "");
+    assert_lacks(diff_exits(2, "old new"), "No regression");
+    assert_has(diff_exits(2, "new old --markdown"), "a run in new did not finish");
+    shell_exits(0, "cp $SCRATCH/new $SCRATCH/broken");
+    add_record("new", "{'type':'end','run_id':'new'}");
+    assert_has(diff_exits(0, "old new"), "No regression");
+    add_record("broken",
+               "{'type':'result','run_id':'new','case':'c','variant':'v','params':{},'verdict':'fail'}");
+    assert_has(diff_exits(1, "old broken"), "Regression");
+}

@@ -167,6 +167,9 @@ Test(plotted, a_trace_with_events_alone_is_analysed)
     const char *page = plot_page("r");
     assert_has(page, "cudaMalloc");
     assert_lacks(page, "nothing amiss");
+    assert_has(page, "the timeline of one call");
+    need_command("gnuplot");
+    assert_has(chart_file("twice-allocates-timeline.svg"), "CUDA calls");
 }
 
 Test(plotted, a_trace_shows_its_findings_and_its_kernels)

@@ -125,7 +125,7 @@ Test(plot, a_target_is_swept_first_and_its_results_are_kept)
     assert_has(page, "Along m=n=k");
     assert_has(page, "seed 7");
     assert_has(shell_exits(2, "cd $SCRATCH && lockstep plot gemm out/results.jsonl -o out"),
-               "would overwrite");
+               "would be overwritten");
     assert_has(shell_exits(2, "cd $SCRATCH && lockstep plot absent.c -o out"), "absent.c");
     cr_assert_eq(json_array_size(read_records(scratch_path("out/results.jsonl"), "result")), 2);
 }

@@ -110,7 +110,8 @@ Test(trace_recorded, it_is_printed_drawn_and_exported_with_names_as_text)
                                 "s/\"case\":\"twice\"/\"case\":\"..\\/`touch made`'\"/\n");
     const char *output =
         shell_exits(0, "grep -F '\"variant\":\"synchronises\"' tests/trace/h100.jsonl >$SCRATCH/one; "
-                       "cd $SCRATCH; cat one one | sed -f rename.sed >t.jsonl; lockstep trace t.jsonl");
+                       "cd $SCRATCH; sed 's/^{/{\"again\":1,/' one | cat one - | sed -f rename.sed >t.jsonl; "
+                       "lockstep trace t.jsonl");
     assert_has(output, "iterate/relax: a\"`touch made`,'?[2J<b>");
     assert_has(output, "grid 1024, block 256, 16 registers, occupancy 100%");
     assert_has(output, "GPU memory peaks at 208 MB: 8.39 MB of buffers, 200 MB held between calls");

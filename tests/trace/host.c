@@ -96,8 +96,10 @@ Test(trace_host, bad_usage)
     assert_has(shell_exits(2, "lockstep trace n=4"), "needs a TARGET");
     assert_has(shell_exits(2, TRACE "n=4,8"), "one value for each parameter");
     assert_has(shell_exits(2, "lockstep trace $SCRATCH/none.jsonl"), "none.jsonl");
-    assert_has(shell_exits(2, "cd $SCRATCH; : >empty.jsonl; lockstep trace empty.jsonl"), "holds no trace");
-    assert_has(shell_exits(2, "cd $SCRATCH; lockstep trace empty.jsonl -o empty.jsonl"),
+    assert_has(
+        shell_exits(2, "cd $SCRATCH; echo '{\"type\":\"run\"}' >empty.jsonl; lockstep trace empty.jsonl"),
+        "holds no trace");
+    assert_has(shell_exits(2, "cd $SCRATCH; lockstep trace empty.jsonl -o other.jsonl"),
                "--charts and nothing else");
     assert_has(shell_exits(3, "cd $SCRATCH; CUDA_VISIBLE_DEVICES= lockstep trace gemm/cublas"),
                "nothing could be traced");

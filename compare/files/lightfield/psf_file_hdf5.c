@@ -1,5 +1,6 @@
 #include "compare/files/lightfield/psf_file.h"
 
+#include "common/paths.h"
 #include "common/system.h"
 #include "common/text.h"
 
@@ -174,6 +175,7 @@ lks_status lf_read_psf_file(const char *path, const char *name, array *psf)
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     hid_t how = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_fclose_degree(how, H5F_CLOSE_STRONG);
+    note_input(path);
     reader r = {.file = H5Fopen(path, H5F_ACC_RDONLY, how)};
     H5Pclose(how);
     if (r.file < 0)

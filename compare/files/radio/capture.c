@@ -1,6 +1,7 @@
 #include "compare/files/radio/capture.h"
 
 #include "common/output_file.h"
+#include "common/paths.h"
 #include "common/text.h"
 #include "compare/files/codec.h"
 #include "compare/files/radio/assembler.h"
@@ -107,7 +108,8 @@ lks_status voltages_open(const char *path, array_source *source, capture_facts *
 {
     *facts = (capture_facts){0};
     *source = (array_source){0};
-    FILE *file = fopen(path, "rbe");
+    int descriptor = open_input(path, 0);
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "rb");
     if (!file)
         return file_failure("read", path);
     struct stat about = {0};

@@ -164,5 +164,6 @@ lks_status sky_fits_open(const char *path, lks_shape shape, const sky_header *he
     fits_create_diskfile(&w->fits, file.temporary, &w->error);
     fits_create_imgll(w->fits, FLOAT_IMG, w->rank, w->axes, &w->error);
     put_header(w, header);
-    return w->error ? close_fits(sink, success()) : success();
+    lks_status status = w->error ? success() : output_reclaim(&w->file);
+    return w->error || status.code ? close_fits(sink, status) : success();
 }

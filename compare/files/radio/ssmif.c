@@ -1,6 +1,7 @@
 #include "compare/files/radio/ssmif.h"
 
 #include "common/output_file.h"
+#include "common/paths.h"
 #include "common/text.h"
 
 #include <ctype.h>
@@ -28,6 +29,7 @@ static char *read_text(const char *path)
     enum { PADDING = 8 }; /* for is_binary */
     struct stat about;
     bool modest = stat(path, &about) == 0 && S_ISREG(about.st_mode) && about.st_size <= LARGEST_FILE;
+    note_input(path);
     FILE *file = modest ? fopen(path, "rbe") : NULL;
     if (!file)
         return NULL;

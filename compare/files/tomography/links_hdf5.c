@@ -1,6 +1,7 @@
 #include "compare/files/tomography/links_hdf5.h"
 
 #include "common/output_file.h"
+#include "common/paths.h"
 #include "common/text.h"
 
 #include <limits.h>
@@ -38,6 +39,7 @@ static lks_status open_hdf5(const char *path, hid_t *file)
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     if (access(path, R_OK) != 0)
         return file_failure("read", path);
+    note_input(path);
     if ((*file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT)) >= 0)
         return success();
     if (*complaint_with("unable to lock").text)

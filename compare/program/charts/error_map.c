@@ -23,11 +23,14 @@ static lks_status write_script(const char *path, const error_map *map)
 lks_status draw_error_map(const char *folder, const error_map *map)
 {
     char *script = text_of("%s.gp", map->stem), *path = text_of("%s/%s", folder, script);
-    lks_status status = write_script(path, map);
+    char *drawn = text_of("%s/%s.png", folder, map->stem);
+    lks_status status = check_not_input(drawn);
+    status = status.code ? status : write_script(path, map);
     if (!status.code && (status = gnuplot_run(folder, script)).code == LKS_ERROR_UNAVAILABLE) {
         fprintf(stderr, "%s\n", status.message);
         status = success();
     }
+    free(drawn);
     free(script);
     free(path);
     return status;

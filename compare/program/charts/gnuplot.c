@@ -6,19 +6,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* gnuplot's SVG passes these on as markup, so a space of no width is put within each. */
-static bool starts_markup(const char *at)
+bool gnuplot_takes_for_markup(const char *at)
 {
     return strncmp(at, "]>", 2) == 0 || strncmp(at, "&#", 2) == 0 || strncmp(at, "\\U+", 3) == 0;
 }
 
 /* Within single quotes gnuplot reads no backquote, macro or escape. It misreads a doubled quote at the start
- * or after another, so each quote is joined on as a string of its own. */
+ * or after another, so each quote is joined on as a string of its own. A space of no width is put within
+ * markup. */
 char *gnuplot_string(const char *text)
 {
     char *plain = text_make_plain(text_of("%s", text)), *quoted = text_of("'");
     for (const char *at = plain; *at; at++)
-        text_add(&quoted, *at == '\'' ? "'.\"%c\".'" : starts_markup(at) ? "%c\u200B" : "%c", *at);
+        text_add(&quoted, *at == '\'' ? "'.\"%c\".'" : gnuplot_takes_for_markup(at) ? "%c\u200B" : "%c", *at);
     text_add(&quoted, "'");
     free(plain);
     return quoted;

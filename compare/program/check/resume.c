@@ -25,8 +25,9 @@ void earlier_run_free(earlier_run *earlier)
     *earlier = (earlier_run){0};
 }
 
-static void remember(earlier_run *earlier, const json_t *record)
+static void remember(void *context, json_t *record)
 {
+    earlier_run *earlier = context;
     if (field_is(record, "type", "run")) {
         earlier_run_free(earlier);
         record_from_json(&run_start_schema, record, &earlier->start);
@@ -34,6 +35,10 @@ static void remember(earlier_run *earlier, const json_t *record)
     } else if (field_is(record, "type", "result")) {
         result r;
         record_from_json(&result_schema, record, &r);
+        if (r.timing) { /* they stay in the file, and are half of the record */
+            free(r.timing->samples.at);
+            r.timing->samples = (real_list){0};
+        }
         char *name = result_name(&r);
         if (set_add_new(&earlier->names, name))
             LIST_ADD(earlier->results, r);
@@ -54,13 +59,18 @@ static void remember(earlier_run *earlier, const json_t *record)
     earlier->found = true;
 }
 
-static lks_status check_same_work(const session *s, const char *work, const shard *own, const run_start *run)
+static bool is_same_shard(const shard_info *a, const shard_info *b)
+{
+    return a && b ? a->index == b->index && a->count == b->count : a == b;
+}
+
+static lks_status check_same_work(const session *s, const run_start *own, const run_start *run)
 {
     const char *path = s->settings.results_path;
     const machine *then = &run->machine, *now = &s->machine;
     if (run->format != RESULTS_FORMAT)
         return bad_input("%.300s holds no run that this Lockstep can resume", path);
-    if (!text_is(run->work, work) || (run->shard ? run->shard->count : 0) != own->info.count)
+    if (!text_is(run->work, own->work) || !is_same_shard(run->shard, own->shard))
         return bad_input("%.150s holds another run: %.300s", path, or_empty(run->command));
     if (s->settings.seed_given && run->seed != s->settings.seed)
         return bad_input("%.300s was begun with --seed %lld", path, (long long)run->seed);
@@ -68,43 +78,29 @@ static lks_status check_same_work(const session *s, const char *work, const shar
                         : !text_is(then->gpu ? then->gpu->name : "", now->gpu ? now->gpu->name : "") ? "GPU"
                         : !text_is(then->openblas.kernel, now->openblas.kernel) ? "OpenBLAS kernel"
                                                                                 : NULL;
-    return other && s->settings.timed
-               ? bad_input("%.300s was begun with another %s, so its timings can't be mixed with these", path,
-                           other)
-               : success();
+    if (other && s->settings.timed)
+        return bad_input("%.300s was begun with another %s, so its timings can't be mixed with these", path,
+                         other);
+    if (!then->gpu && now->gpu)
+        return bad_input("%.300s was begun with no GPU, so its CUDA variants would stay skipped", path);
+    const char *changed = what_differs(run, own);
+    return changed ? bad_input("%.300s was begun with %s, so its verdicts may no longer hold; leave out "
+                               "--resume to start again",
+                               path, changed)
+                   : success();
 }
 
-/* What follows the last whole record is cut off, and that record gets its line end if it lacks one. */
-static lks_status reopen(session *s, const earlier_run *earlier, size_t whole_bytes)
+lks_status resume_results(session *s, const run_start *own, earlier_run *earlier)
 {
-    FILE *file = fopen(s->settings.results_path, "r+e");
-    if (!file)
-        return file_failure("write", s->settings.results_path);
-    results_writer *w = &s->results;
-    *w = (results_writer){.file = {.stream = file, .path = text_of("%s", s->settings.results_path)},
-                          .written = 2};
-    snprintf(w->run_id, sizeof w->run_id, "%s", earlier->run_id);
-    s->settings.seed = earlier->start.seed;
-    if (ftruncate(fileno(file), (off_t)whole_bytes) != 0 || fseeko(file, -1, SEEK_END) != 0)
-        return file_failure("write", s->settings.results_path);
-    bool ended = fgetc(file) == '\n';
-    fseeko(file, 0, SEEK_END);
-    fputs(ended ? "" : "\n", file);
-    return success();
-}
-
-lks_status resume_results(session *s, const char *work, const shard *own, earlier_run *earlier)
-{
-    if (access(s->settings.results_path, F_OK) != 0)
+    const char *path = s->settings.results_path;
+    TRY(results_open(&s->results, path)); /* first, so that nobody adds to it while it is read */
+    if (!s->results.file.target || access(path, F_OK) != 0)
         return success();
-    results_file file;
-    lks_status status = results_read(s->settings.results_path, &file);
-
-    for (size_t i = 0; i < json_array_size(file.records); i++)
-        remember(earlier, json_array_get(file.records, i));
-    json_decref(file.records);
-    if (status.code || !earlier->found)
-        return status;
-    TRY(check_same_work(s, work, own, &earlier->start));
-    return reopen(s, earlier, file.whole_bytes);
+    results_extent extent;
+    TRY(results_scan(path, remember, earlier, &extent));
+    if (!earlier->found)
+        return success();
+    TRY(check_same_work(s, own, &earlier->start));
+    s->settings.seed = earlier->start.seed;
+    return results_continue(&s->results, earlier->run_id, extent.whole_bytes);
 }

@@ -16,7 +16,7 @@ typedef struct {
 
 /* If the session's results file holds a run of this command, reopens it. On failure too, the caller frees it.
  */
-lks_status resume_results(session *s, const char *work, const shard *own, earlier_run *earlier);
+lks_status resume_results(session *s, const run_start *own, earlier_run *earlier);
 /* NULL if there is none. */
 const result *earlier_result(const earlier_run *earlier, const char *name);
 void earlier_run_free(earlier_run *earlier);

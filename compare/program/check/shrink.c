@@ -78,7 +78,9 @@ static bool fails_again(const job *j, const named_values *params, const result *
     const cause_traits *cause = traits_of(like->finding->kind);
     check_question q = {
         .params = params, .elements = like->elements, .mode = {.soak = cause->needs_soak, .save = save}};
-    ask_check(j, q, reply);
+    lks_status status = ask_check(j, q, reply);
+    if (status.code)
+        result_set_skipped(&reply->result, SKIP_NOT_TRIED, status.message);
     if (has_passed(&reply->result) && cause->needs_flush) {
         q.mode.flush = true;
         check_reply_clear(reply);
@@ -177,6 +179,11 @@ static lks_status confirm(const job *j, const result *example, diagnosis *d)
         }
         if (reply.map)
             status = draw_error_map(folder, reply.map);
+        if (folder && reply.result.verdict == VERDICT_SKIP && !interrupted) {
+            print_aside("lockstep: the failure of %s can't be saved: %s", j->name, reply.result.reason);
+            free(folder);
+            folder = NULL;
+        }
         check_reply_clear(&reply);
     }
     free(name);

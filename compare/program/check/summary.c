@@ -113,19 +113,27 @@ static lks_status obstacle_in(const job *j)
     return success();
 }
 
+bool show_something(const job *first, const job *end)
+{
+    for (const job *j = first; j < end; j++) {
+        bool asked_about = !j->session->plugins.count || j->target->variant->plugin || j->target->named;
+        if (!j->diagnosis && count_verdicts(j, VERDICT_PASS) &&
+            (j->session->settings.timed || (asked_about && is_independent(j))))
+            return true;
+    }
+    return false;
+}
+
 int conclude_jobs(const job *first, const job *end)
 {
     const session *s = first->session;
     int passed = 0, failed = 0, skipped = 0;
-    bool shown = false;
     lks_status obstacle = success();
     for (const job *j = first; j < end; j++) {
         bool passes = !j->diagnosis && count_verdicts(j, VERDICT_PASS);
-        bool asked_about = !s->plugins.count || j->target->variant->plugin || j->target->named;
         passed += passes;
         failed += j->diagnosis != NULL;
         skipped += !passes && !j->diagnosis;
-        shown = shown || (passes && (s->settings.timed || (asked_about && is_independent(j))));
         lks_status own = j->diagnosis ? success() : obstacle_in(j);
         obstacle = !obstacle.code || own.code == LKS_ERROR_FAILED ? own : obstacle;
     }
@@ -133,7 +141,7 @@ int conclude_jobs(const job *first, const job *end)
            (long long)s->settings.seed);
     if (failed)
         return EXIT_WRONG;
-    if (!obstacle.code && !shown && !first->settings->shard)
+    if (!obstacle.code && !show_something(first, end) && !first->settings->shard)
         obstacle =
             failure(LKS_ERROR_UNAVAILABLE, "nothing could be checked%s",
                     skipped ? "" : ": there is no variant and no oracle to compare the reference with");

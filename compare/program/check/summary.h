@@ -11,5 +11,7 @@ void print_diagnosis(FILE *out, const diagnosis *d);
 const result *commonest_skip(const job *j);
 /* Prints the last lines, and returns the exit status. */
 int conclude_jobs(const job *first, const job *end);
+/* Did something that the user asked about pass, against more than itself? */
+bool show_something(const job *first, const job *end);
 
 #endif

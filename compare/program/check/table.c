@@ -2,17 +2,20 @@
 
 #include <math.h>
 
-static const result *result_for(const job *j, const named_values *params)
+/* A job's results are in the order of its problems, so the search starts at the problem's own place. */
+static const result *result_for(const job *j, const planned_problem *problem, const job *owner)
 {
-    EACH (r, j->results)
-        if (values_hold_all(&r->params, params))
+    for (int i = 0, place = (int)(problem - owner->problems.at); i < j->results.count; i++) {
+        const result *r = &j->results.at[(place + i) % j->results.count];
+        if (values_hold_all(&r->params, &problem->params))
             return r;
+    }
     return NULL;
 }
 
-static const timing *timing_for(const job *j, const named_values *params)
+static const timing *timing_for(const job *j, const planned_problem *problem, const job *owner)
 {
-    const result *r = result_for(j, params);
+    const result *r = result_for(j, problem, owner);
     return r && has_passed(r) && !j->diagnosis ? r->timing : NULL;
 }
 
@@ -99,7 +102,7 @@ static void print_fastest(const job *first, const job *end)
     const job *best = NULL;
     double least = INFINITY;
     for (const job *j = first; largest && j < end && j->target == first->target; j++) {
-        const timing *t = timing_for(j, &largest->params);
+        const timing *t = timing_for(j, largest, first);
         if (t && t->seconds < least) {
             best = j;
             least = t->seconds;
@@ -127,13 +130,13 @@ void print_timings(const job *first, const job *end)
            "time", "throughput", "speed-up", "with copies");
     free(text);
     EACH (problem, first->problems) {
-        const timing *baseline = timing_for(first, &problem->params);
+        const timing *baseline = timing_for(first, problem, first);
         text = values_text(&problem->params, &common);
-        if (*text && result_for(first, &problem->params))
+        if (*text && result_for(first, problem, first))
             printf("  %s\n", text);
         free(text);
         for (const job *j = first; j < end; j++) {
-            const result *r = result_for(j, &problem->params);
+            const result *r = result_for(j, problem, first);
             if (r && r->verdict != VERDICT_SKIP)
                 print_row(j, r, baseline ? baseline->wall_seconds : NAN, width);
         }

@@ -177,14 +177,36 @@ static lks_status try_problem(job_state *k, const planned_problem *problem)
     k->soaked = q.mode.soak && r->verdict == VERDICT_SKIP ? problem + 1 : k->soaked;
     bool accompanied =
         problem->companion.count && has_passed(r) && r->error && r->error->basis == BASIS_MEASURED;
+    if (!status.code && accompanied) /* first, so that a resumed run never finds the pass without it */
+        status = check_companion(k, &problem->companion);
     if (!status.code)
         status = keep(k, problem, r);
     check_reply_clear(&reply);
-    return status.code || !accompanied ? status : check_companion(k, &problem->companion);
+    return status;
+}
+
+/* A companion is in the file only if it failed. */
+static lks_status recall_companion(job_state *k, const named_values *params)
+{
+    result r = result_for_job(k->job, params);
+    char *name = result_name(&r), *key = values_text(params, NULL);
+    const result *earlier = k->listener->earlier(k->listener->run, name);
+    result_clear(&r);
+    lks_status status = success();
+    if (earlier && has_failed(earlier) && !earlier->elements && set_add_new(&k->companions, key)) {
+        r = result_copy(earlier);
+        status = k->listener->keep(k->listener->run, k->job, &r, false);
+    }
+    result_clear(&r);
+    free(name);
+    free(key);
+    return status;
 }
 
 static lks_status take_problem(job_state *k, const planned_problem *problem)
 {
+    if (problem->companion.count)
+        TRY(recall_companion(k, &problem->companion));
     const job_listener *listener = k->listener;
     const char *obstacle = target_obstacle(k->job->session, k->job->target),
                *reason = obstacle ? obstacle : reason_to_pass_over(k, problem);

@@ -28,6 +28,9 @@ typedef struct {
 /* Puts the command in the program's list. */
 #define COMMAND(name) static const command *const listed __attribute__((used, section("commands"))) = &(name)
 
+/* A whole command line, as main is given it. Returns the exit status. */
+int run_words(int argc, char **argv);
+
 /* `words` ends with NULL, and is rearranged. On failure too, the caller frees the arguments. */
 lks_status parse_arguments(const command *c, char **words, arguments *a);
 void arguments_free(arguments *a);

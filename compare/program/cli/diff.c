@@ -3,18 +3,44 @@
 
 #include "compare/program/diff/diff.h"
 
+#include <pthread.h>
+
 static const option options[] = {
     {"--threshold", "PERCENT", "the least change in time that counts; 3 by default"},
     {"--gpu-only", NULL, "compare no times on the host, as when its CPU is shared"},
     {"--markdown", NULL, "print Markdown, for a pull request"},
     {0}};
 
-static lks_status read_side(const char *path, run_list *runs)
+typedef struct {
+    const char *path;
+    run_list *runs;
+    lks_status status;
+} side;
+
+static void *read_side(void *context)
 {
-    TRY(runs_add_file(runs, path));
-    EACH (run, *runs) {
-        TRY(run_check_shards(run));
-        run_print_notes(run);
+    side *s = context;
+    s->status = runs_add_file(s->runs, s->path);
+    return NULL;
+}
+
+/* Both at once, since parsing is most of the work. */
+static lks_status read_sides(side old, side new)
+{
+    pthread_t thread;
+    bool started = pthread_create(&thread, NULL, read_side, &old) == 0;
+    read_side(&new);
+    if (started)
+        pthread_join(thread, NULL);
+    else
+        read_side(&old);
+    const side both[] = {old, new};
+    for (size_t i = 0; i < COUNT_OF(both); i++) {
+        TRY(both[i].status);
+        EACH (run, *both[i].runs) {
+            TRY(run_check_shards(run));
+            run_print_notes(run);
+        }
     }
     return success();
 }
@@ -25,14 +51,17 @@ static lks_status compare_files(const arguments *a, run_list *before, run_list *
     if (a->count != 2)
         return bad_input("diff takes two results files: lockstep diff OLD NEW");
     TRY(option_number(a, "--threshold", 0, 10000, &percent));
-    TRY(read_side(a->words[0], before));
-    TRY(read_side(a->words[1], after));
+    TRY(read_sides((side){a->words[0], .runs = before}, (side){a->words[1], .runs = after}));
     diff_runs(d, before, after, (diff_options){percent / 100, option_text(a, "--gpu-only")});
-    if (!d->common && !diff_regressed(d))
+    if (!d->common && !diff_regressed(d) && !d->unfinished)
         return bad_input("%.150s and %.150s have no problem in common that both judged", a->words[0],
                          a->words[1]);
     diff_print(d, option_text(a, "--markdown"), stdout);
-    return fflush(stdout) ? failure(LKS_ERROR_UNAVAILABLE, "can't write the table") : success();
+    return d->unfinished && !diff_regressed(d)
+               ? bad_input(
+                     "a run in %.300s did not finish, so a regression may be missing; --resume finishes it",
+                     d->unfinished)
+               : success();
 }
 
 static int run_diff(const arguments *a)

@@ -2,7 +2,6 @@
 #include "compare/program/cli/command.h"
 
 #include "common/output_file.h"
-#include "common/process.h"
 #include "compare/program/report/report.h"
 
 #include <stdlib.h>
@@ -32,7 +31,7 @@ static int sweep(const arguments *a, pool *p, const char *path)
 {
     const char **words = keep(p, zeroed(a->count + COUNT_OF(sweep_options) + 5, sizeof *words)),
                **next = words;
-    *next++ = keep(p, must_have(realpath("/proc/self/exe", NULL)));
+    *next++ = "lockstep";
     *next++ = "sweep";
     *next++ = "-o";
     *next++ = path;
@@ -42,25 +41,16 @@ static int sweep(const arguments *a, pool *p, const char *path)
     for (int i = 0; i < a->count; i++)
         if (!names_results(a->words[i]))
             *next++ = *a->words[i] == '-' ? kept_text(p, "./%s", a->words[i]) : a->words[i];
-    int code = run_program(words, NULL, NULL);
-    return LESSER(code, EXIT_UNABLE);
+    return run_words((int)(next - words), (char **)words);
 }
 
-static lks_status read_files(const arguments *a, pool *p, const char *swept, run_list *runs,
-                             bool *has_targets)
+static lks_status read_files(const arguments *a, run_list *runs, bool *has_targets)
 {
-    const char *overwritten = keep(p, realpath(swept, NULL));
-    bool clash = false;
-    for (int i = 0; i < a->count; i++) {
-        if (!names_results(a->words[i])) {
+    for (int i = 0; i < a->count; i++)
+        if (names_results(a->words[i]))
+            TRY(runs_add_file(runs, a->words[i]));
+        else
             *has_targets = true;
-            continue;
-        }
-        TRY(runs_add_file(runs, a->words[i]));
-        clash = clash || text_is(overwritten, keep(p, realpath(a->words[i], NULL)));
-    }
-    if (clash && *has_targets)
-        return bad_input("the sweep would overwrite %.300s; copy it elsewhere, or choose another -o", swept);
     EACH (run, *runs)
         TRY(run_check_shards(run));
     return success();
@@ -76,8 +66,14 @@ static lks_status verdict_of_shards(const recorded_run *run)
                            or_empty(r->reason));
         passed = passed || has_passed(r);
     }
-    EACH (end, run->ends)
+    bool shown = false;
+    EACH (end, run->ends) {
+        if (end->status == EXIT_WRONG)
+            return failure(LKS_ERROR_FAILED, "a shard's reference failed; the page gives the reason");
         unable = unable || end->status == EXIT_UNABLE;
+        shown = shown || !end->showed_nothing;
+    }
+    passed = passed && shown;
     return passed && !unable ? success()
                              : failure(LKS_ERROR_UNAVAILABLE, "%s; the page gives the reasons for the skips",
                                        passed ? "a shard's machine could not do all of its problems"
@@ -88,7 +84,7 @@ static int plot_into(const arguments *a, pool *p, const char *folder, run_list *
 {
     const char *swept = kept_text(p, "%s/results.jsonl", folder);
     bool has_targets = false;
-    lks_status status = read_files(a, p, swept, runs, &has_targets);
+    lks_status status = read_files(a, runs, &has_targets);
     status = status.code ? status : make_directories(folder);
     if (status.code)
         return exit_status_of(status);

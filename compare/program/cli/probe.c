@@ -39,7 +39,7 @@ static lks_status probe_gpus(session *s, json_t *probe)
 
 static lks_status probe_machine(session *s, json_t *probe)
 {
-    TRY(session_begin_results(s, NULL, NULL));
+    TRY(session_begin_results(s, NULL));
     TRY(ask_part(s, PROBE_HOST, 0, probe));
     TRY(probe_gpus(s, probe));
     put(object_at(probe, "ceilings"), "date", json_string(date_figure().text));

@@ -10,7 +10,7 @@
 const option session_options[] = {{"-o", "FILE", "write the results there, as JSON Lines"},
                                   {"--seed", "N", "use the data of an earlier run"},
                                   {"--timeout", "SECONDS", "the longest that one problem may take"},
-                                  {"--require-gpu", NULL, "exit with 3, and not skip, when there is no GPU"},
+                                  {"--require-gpu", NULL, "exit with 3 unless CUDA variants really run"},
                                   {NULL, NULL, NULL}};
 
 const option tolerance_options[] = {

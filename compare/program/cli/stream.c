@@ -77,7 +77,7 @@ static lks_status stream_targets(session *s, stream_request request, int *code)
 {
     lks_status skipped =
         failure(LKS_ERROR_UNAVAILABLE, "there is no variant to stream; name the reference in full");
-    bool any = false;
+    bool any = false, on_gpu = false;
     EACH (t, s->targets) {
         if (!is_wanted(s, t))
             continue;
@@ -91,9 +91,10 @@ static lks_status stream_targets(session *s, stream_request request, int *code)
                    t->variant->name, status.message);
         *code = status.code == LKS_ERROR_FAILED ? EXIT_WRONG : *code;
         any = any || status.code != LKS_ERROR_UNAVAILABLE;
+        on_gpu = on_gpu || (t->variant->on_gpu && status.code != LKS_ERROR_UNAVAILABLE);
         skipped = status.code ? status : skipped;
     }
-    return any ? success() : skipped;
+    return any ? session_require_ran(s, on_gpu) : skipped;
 }
 
 static lks_status stream(session *s, const arguments *a, int *code)
@@ -104,7 +105,7 @@ static lks_status stream(session *s, const arguments *a, int *code)
     if (!a->count)
         return bad_input("stream needs a target; see lockstep list");
     TRY(open_session(s, a, 300, true));
-    TRY(session_begin_results(s, NULL, NULL));
+    TRY(session_begin_results(s, NULL));
     return stream_targets(s, (stream_request){.items = (int64_t)items, .depth = (int64_t)depth}, code);
 }
 

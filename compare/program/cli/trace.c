@@ -3,8 +3,8 @@
 #include "compare/program/trace/analysis.h"
 #include "compare/program/workers/ceilings.h"
 #include "compare/program/workers/progress.h"
-#include "compare/records/reader.h"
 #include "compare/records/review.h"
+#include "compare/records/runs.h"
 
 #include <stdlib.h>
 
@@ -19,6 +19,7 @@ typedef struct {
     session session;
     named_values shown; /* the count of traces of each name, so that none overwrites another's charts */
     int exit_status;
+    bool on_gpu; /* some CUDA variant was traced */
 } tracing;
 
 static lks_status show(tracing *c, const json_t *trace)
@@ -42,14 +43,13 @@ static lks_status show_recorded(tracing *c)
     const arguments *a = c->arguments;
     if (a->count > 1 || a->options.count > (option_text(a, "--charts") != NULL))
         return bad_input("a recorded trace is shown as it is; it takes --charts and nothing else");
-    results_file file;
-    lks_status status = results_read(a->words[0], &file);
-    for (size_t i = 0; !status.code && i < json_array_size(file.records); i++) {
-        json_t *trace = json_array_get(file.records, i);
-        if (field_is(trace, "type", "trace") && !(status = trace_analyse(trace)).code)
-            status = show(c, trace);
-    }
-    json_decref(file.records);
+    run_list runs = {0};
+    lks_status status = runs_add_file(&runs, a->words[0]);
+    EACH (run, runs)
+        EACH (trace, run->traces)
+            if (!status.code && !(status = trace_analyse(trace->fields)).code)
+                status = show(c, trace->fields);
+    runs_free(&runs);
     return status.code || c->shown.count
                ? status
                : bad_input("%.300s holds no trace; lockstep trace TARGET -o FILE records one", a->words[0]);
@@ -120,6 +120,7 @@ static lks_status trace_problem(tracing *c, const target *t, const named_values 
         c->exit_status = status.code == LKS_ERROR_FAILED ? EXIT_WRONG : c->exit_status;
         return success();
     }
+    c->on_gpu = c->on_gpu || t->variant->on_gpu;
     TRY(trace_analyse(trace));
     TRY(results_write_open(&c->session.results, "trace", trace));
     return show(c, trace);
@@ -164,15 +165,15 @@ static lks_status trace_targets(tracing *c)
         return bad_input(
             "trace needs a TARGET, such as gemm/cublas or my_kernel.cu; lockstep list shows them");
     recall_ceilings(&s->machine);
-    TRY(session_begin_results(s, NULL, NULL));
+    TRY(session_begin_results(s, NULL));
     EACH (t, s->targets)
         if (is_wanted(s, t))
             TRY(trace_target(c, t));
-    return c->shown.count || c->exit_status ? success()
+    return c->shown.count || c->exit_status ? session_require_ran(s, c->on_gpu || c->exit_status)
                                             : failure(LKS_ERROR_UNAVAILABLE, "nothing could be traced");
 }
 
-static int run(const arguments *a)
+static int run_trace(const arguments *a)
 {
     tracing c = {.arguments = a};
     bool recorded = a->count && text_ends_with(a->words[0], ".jsonl");
@@ -182,5 +183,5 @@ static int run(const arguments *a)
 }
 
 static const command trace = {
-    4, "trace", "TARGET [NAME=VALUE...]", "where the time goes", {session_options, options}, run};
+    4, "trace", "TARGET [NAME=VALUE...]", "where the time goes", {session_options, options}, run_trace};
 COMMAND(trace);

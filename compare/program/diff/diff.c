@@ -189,6 +189,12 @@ static void judge_times(diff *d)
         }
 }
 
+static void find_unfinished(diff *d, const run_list *runs)
+{
+    EACH (run, *runs)
+        d->unfinished = run_finished(run) ? d->unfinished : run->file;
+}
+
 void diff_runs(diff *d, const run_list *before, const run_list *after, diff_options options)
 {
     *d = (diff){.options = options};
@@ -196,6 +202,8 @@ void diff_runs(diff *d, const run_list *before, const run_list *after, diff_opti
     gather(&all, after, AFTER);
     gather(&all, before, BEFORE);
     diff_machines(d, before, after);
+    find_unfinished(d, before);
+    find_unfinished(d, after);
     for (int i = 0; i < all.variants.count; i++)
         add_variant(d, kept_text(&d->pool, "%s", all.names.texts.at[i]), &all.variants.at[i]);
     judge_times(d);

@@ -27,7 +27,8 @@ typedef struct {
     diff_row *rows;
     const char **warnings;
     int row_count, warning_count;
-    int common; /* problems that both sides judged */
+    const char *unfinished; /* a file with a run that never came to its end, or NULL */
+    int common;             /* problems that both sides judged */
 } diff;
 
 /* The rows point into the runs. */

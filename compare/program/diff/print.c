@@ -111,7 +111,7 @@ static const char *summary_of(diff *d)
     for (int kind = 0; kind < CHANGE_KINDS; kind++)
         if (counts[kind])
             text_join(&text, ", ", "%d %s", counts[kind], kind_names[kind]);
-    return keep(&d->pool, text);
+    return text ? keep(&d->pool, text) : "nothing to compare";
 }
 
 void diff_print(diff *d, bool markdown, FILE *out)
@@ -121,7 +121,10 @@ void diff_print(diff *d, bool markdown, FILE *out)
     if (!markdown && count > 1)
         print_columns(lines, count, out);
     fprintf(out, markdown ? "**%s**: %s. The threshold is %g%%.\n" : "%s: %s. The threshold is %g%%.\n",
-            diff_regressed(d) ? "Regression" : "No regression", summary_of(d), 100 * d->options.threshold);
+            diff_regressed(d) ? "Regression"
+            : d->unfinished   ? "Unfinished"
+                              : "No regression",
+            summary_of(d), 100 * d->options.threshold);
     for (int i = 0; i < d->warning_count; i++) {
         fputs(markdown ? "\n> Warning: " : "Warning: ", out);
         if (markdown)

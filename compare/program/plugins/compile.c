@@ -1,7 +1,7 @@
 #include "compare/program/plugins/compile.h"
 
 #include "common/output_file.h"
-#include "common/process.h"
+#include "common/paths.h"
 #include "common/system.h"
 #include "compare/program/plugins/build.h"
 #include "compare/program/plugins/cache.h"
@@ -74,6 +74,8 @@ static lks_status check_nvcc_words(const plugin_build *b)
 static lks_status make_library(plugin_build *b, const char *capability, char **library)
 {
     TRY(read_recipe(b->name, &b->recipe));
+    EACH (object, b->recipe.objects)
+        note_input(*object);
     TRY(find_tools(b, capability));
     TRY(cache_entry("build", &b->folder));
     text_add(&b->folder, ".XXXXXX");
@@ -84,13 +86,14 @@ static lks_status make_library(plugin_build *b, const char *capability, char **l
     for (int i = 0; !status.code && i < b->recipe.sources.count; i++)
         status = add_object(b, i);
     status = status.code ? status : link_library(b, library);
-    run_program((const char *[]){"rm", "-rf", "--", b->folder, NULL}, NULL, NULL);
+    remove_folder(b->folder);
     return status;
 }
 
 lks_status compile_plugin(const char *path, const compile_target *target, char **library)
 {
     *library = NULL;
+    note_input(path);
     if (text_ends_with(path, ".so"))
         return (*library = realpath(path, NULL)) ? success() : file_failure("read", path);
     plugin_build b = {.name = path, .cpu = target->cpu ? target->cpu : ""};

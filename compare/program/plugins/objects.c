@@ -2,6 +2,7 @@
  * is asked each time, and the object is named for the answer. */
 #include "compare/program/plugins/build.h"
 
+#include "common/paths.h"
 #include "common/process.h"
 #include "common/random.h"
 #include "compare/program/plugins/cache.h"
@@ -117,6 +118,7 @@ static lks_status find_entry(const plugin_build *b, int index, char **entry)
     uint64_t hash = hash_command(b, index, hash_file(0, text));
     lks_status status = success();
     for (int i = 0; i < inputs.count && !status.code; i++) {
+        note_input(inputs.at[i]);
         hash = hash_file(hash, inputs.at[i]);
         status = check_module(b, inputs.at[i]);
     }

@@ -18,9 +18,6 @@ series series_for(const variant_results *c)
 
 static lks_status write_files(report *r, const chart *c, const char *stem)
 {
-    /* An earlier report's picture must not stand in for one that can't be drawn now. */
-    for (int i = 0; i < DRAWN_ENDINGS; i++)
-        unlink(kept_text(&r->pool, "%s/%s.%s", r->folder, stem, endings[i]));
     output_file file;
     TRY(output_open(&file, kept_text(&r->pool, "%s/%s.csv", r->folder, stem)));
     chart_write_data(c, file.stream);
@@ -39,17 +36,36 @@ static bool take_stem(report *r, const char *stem)
     return set_add_new(&r->stems, lower);
 }
 
+static lks_status make_way(report *r, const char *stem)
+{
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        TRY(check_not_input(kept_text(&r->pool, "%s/%s.%s", r->folder, stem, endings[i])));
+    /* An earlier report's picture must not stand in for one that can't be drawn now. */
+    for (int i = 0; i < DRAWN_ENDINGS; i++)
+        unlink(kept_text(&r->pool, "%s/%s.%s", r->folder, stem, endings[i]));
+    return success();
+}
+
+const char *place_chart(report *r, const char *kind, const char *title)
+{
+    if (r->status.code)
+        return NULL;
+    const char *wanted = text_make_file_name(kept_text(&r->pool, "%s-%.80s", r->stem, kind));
+    placed_chart placed = {wanted, title, ftell(r->body)};
+    for (int n = 2; !take_stem(r, placed.stem); n++)
+        placed.stem = kept_text(&r->pool, "%s-%d", wanted, n);
+    APPEND(&r->pool, r->charts, r->chart_count, placed);
+    r->status = make_way(r, placed.stem);
+    return r->status.code ? NULL : placed.stem;
+}
+
 void show_chart(report *r, chart *c)
 {
     chart_thin(c);
-    if (!c->point_count || r->status.code)
-        return;
-    const char *wanted = text_make_file_name(kept_text(&r->pool, "%s-%.80s", r->stem, c->kind));
-    placed_chart placed = {wanted, kept_text(&r->pool, "%s. %s", c->title, c->subtitle), ftell(r->body)};
-    for (int n = 2; !take_stem(r, placed.stem); n++)
-        placed.stem = kept_text(&r->pool, "%s-%d", wanted, n);
-    r->status = write_files(r, c, placed.stem);
-    APPEND(&r->pool, r->charts, r->chart_count, placed);
+    const char *stem =
+        c->point_count ? place_chart(r, c->kind, kept_text(&r->pool, "%s. %s", c->title, c->subtitle)) : NULL;
+    if (stem)
+        r->status = write_files(r, c, stem);
 }
 
 lks_status draw_charts(report *r)

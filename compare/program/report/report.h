@@ -32,7 +32,9 @@ typedef struct {
 
 /* ---- gallery.c ---- */
 
-/* Writes a chart's data and script, and gives it a place in the body; nothing if it has no point. */
+/* Gives a chart a place in the body. Returns the stem for its script and data, or NULL after a failure. */
+const char *place_chart(report *r, const char *kind, const char *title);
+/* Places a chart, and writes its script and data; nothing if it has no point. */
 void show_chart(report *r, chart *c);
 lks_status draw_charts(report *r);
 void write_figure(report *r, const placed_chart *c, FILE *out);

@@ -58,6 +58,14 @@ static void write_trace_findings(report *r, const json_t *findings)
     html(r->body, "</ol>\n");
 }
 
+static void show_timeline(report *r, const json_t *trace, const chart *named)
+{
+    const char *stem =
+        json_array_size(json_object_get(trace, "events")) ? place_chart(r, named->kind, named->title) : NULL;
+    if (stem)
+        r->status = trace_write_timeline(trace, r->folder, stem);
+}
+
 static void write_trace(report *r, json_t *trace)
 {
     subject of = {get_text(trace, "case"), get_text(trace, "variant"),
@@ -73,6 +81,8 @@ static void write_trace(report *r, json_t *trace)
     work.no_key = true;
     chart stages = work;
     write_trace_findings(r, json_object_get(trace, "findings"));
+    name_chart(&work, of, "timeline", "the timeline of one call");
+    show_timeline(r, trace, &work);
     html(r->body, "<div class=\"charts\">");
     name_chart(&work, of, "trace-work", "kernels and copies");
     add_summary(&work, json_object_get(summary, "work"), "seconds",

@@ -10,8 +10,8 @@ lks_status trace_analyse(json_t *trace);
 /* All of the three below, with the files named for `name`. A lack of gnuplot is said, and is no failure. */
 lks_status trace_show(FILE *out, const json_t *trace, const char *folder, const char *name);
 void trace_print(FILE *out, const json_t *trace);
-/* Writes STEM.png, with its script and data, into the folder. LKS_ERROR_UNAVAILABLE without gnuplot. */
-lks_status trace_draw(const json_t *trace, const char *folder, const char *stem);
+/* Writes STEM.csv into the folder, and STEM.gp, which draws STEM.svg and STEM.png from it. */
+lks_status trace_write_timeline(const json_t *trace, const char *folder, const char *stem);
 lks_status trace_write_chrome(const json_t *trace, const char *path);
 
 /* ---- Within this folder ---- */

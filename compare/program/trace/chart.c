@@ -65,7 +65,7 @@ static void write_bar(FILE *out, int lane, const event *e, const chart *c)
                                                       : 0,
                                           e->name, cut && room >= 6 ? ".." : ""));
     for (char *at = label; *at; at++)
-        *at = *at == '"' || *at == '\\' ? '\'' : *at;
+        *at = *at == '"' || *at == '\\' ? '\'' : gnuplot_takes_for_markup(at) ? '?' : *at;
     fprintf(out, "%d,%.9g,%.9g,%d,\"%s\"\n", lane, (double)e->start / c->unit, (double)e->end / c->unit,
             colour_of(e), *label ? label : " ");
     free(label);
@@ -93,6 +93,7 @@ static void write_script(FILE *out, const chart *c, const char *stem)
 {
     char *params = params_as_text(json_object_get(c->trace, "params"), NULL);
     char *title = text_of("%s/%s %.100s", get_text(c->trace, "case"), get_text(c->trace, "variant"), params);
+    fputs("reset session\nset encoding utf8\n", out);
     set_text(out, "stem", stem);
     set_text(out, "heading", title);
     set_text(out, "unit", c->unit > 1e6 ? "s" : c->unit > 1e3 ? "ms" : "us");
@@ -121,18 +122,14 @@ static lks_status write_file(chart *c, const char *folder, const char *stem, boo
     return output_close(&file, success());
 }
 
-lks_status trace_draw(const json_t *trace, const char *folder, const char *stem)
+lks_status trace_write_timeline(const json_t *trace, const char *folder, const char *stem)
 {
     chart c = {.trace = trace, .lanes = json_object(), .threads = json_object()};
     timeline_open(&c.call, trace, "call");
     c.unit = c.call.end >= 2000000000 ? 1e9 : c.call.end >= 2000000 ? 1e6 : 1e3;
-    char *script = text_of("%s.gp", stem);
     lks_status status = write_file(&c, folder, stem, false);
     if (!status.code)
         status = write_file(&c, folder, stem, true);
-    if (!status.code)
-        status = gnuplot_run(folder, script);
-    free(script);
     timeline_close(&c.call);
     json_decref(c.lanes);
     json_decref(c.threads);

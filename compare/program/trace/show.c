@@ -1,6 +1,7 @@
 #include "compare/program/trace/analysis.h"
 
 #include "common/output_file.h"
+#include "compare/program/charts/gnuplot.h"
 
 #include <stdlib.h>
 
@@ -14,7 +15,10 @@ static lks_status write_charts(FILE *out, const json_t *trace, const char *folde
         fprintf(out, "\n%s opens in ui.perfetto.dev.\n", text_make_plain(path));
     free(path);
     TRY(status);
-    status = trace_draw(trace, folder, stem);
+    TRY(trace_write_timeline(trace, folder, stem));
+    char *script = text_of("%s.gp", stem);
+    status = gnuplot_run(folder, script);
+    free(script);
     path = text_make_plain(text_of("%s/%s", folder, stem));
     if (!status.code)
         fprintf(out, "%s.png is the timeline.\n", path);

@@ -1,6 +1,7 @@
 #include "compare/program/workers/session.h"
 
 #include "common/exit_status.h"
+#include "common/paths.h"
 #include "compare/program/plugins/compile.h"
 #include "compare/program/workers/progress.h"
 #include "compare/program/workers/targets.h"
@@ -68,6 +69,10 @@ lks_status session_open(session *s, const session_settings *settings)
                                .load_timeout = fmax(settings->timeout, 10),
                                .timed = settings->timed}};
     catch_interrupts();
+    s->first_code = count_noted_inputs();
+    for (int i = 0; i < settings->word_count; i++)
+        if (strchr(settings->words[i], '='))
+            share_standard_output(strchr(settings->words[i], '=') + 1);
     TRY(session_describe_machine(s));
 
     text_list patterns = {0};
@@ -78,25 +83,48 @@ lks_status session_open(session *s, const session_settings *settings)
     if (!status.code)
         status = choose_targets(s, &patterns);
     texts_free(&patterns);
+    s->first_data = count_noted_inputs();
     if (!status.code && settings->require_gpu && s->machine.no_gpu)
         return failure(LKS_ERROR_UNAVAILABLE, "%s", s->machine.no_gpu);
     return status;
 }
 
-lks_status session_begin_results(session *s, const char *work, const shard_info *shard)
+lks_status session_try_gpu(session *s)
+{
+    if (!s->settings.require_gpu)
+        return success();
+    bool any = false;
+    EACH (t, s->targets)
+        any = any || t->variant->on_gpu;
+    if (!any)
+        return failure(LKS_ERROR_UNAVAILABLE, "--require-gpu was given, and no target is a CUDA variant");
+    lks_status status =
+        workers_query(&s->workers, "the worker", QUESTION(try_gpu, &(nothing){0}, NULL), start_up_timeout);
+    retire_runner(&s->workers, USUAL_PATIENCE);
+    return status.code ? with_code(LKS_ERROR_UNAVAILABLE, status) : status;
+}
+
+lks_status session_require_ran(const session *s, bool ran)
+{
+    return ran || !s->settings.require_gpu
+               ? success()
+               : failure(LKS_ERROR_UNAVAILABLE, "--require-gpu was given, and no CUDA variant could run");
+}
+
+lks_status session_begin_results(session *s, const run_start *own)
 {
     if (!s->settings.results_path)
         return success();
-    TRY(results_open(&s->results, s->settings.results_path));
+    if (!s->results.file.stream) /* --resume opens it first */
+        TRY(results_open(&s->results, s->settings.results_path));
     figure date = date_figure();
-    run_start start = {.format = RESULTS_FORMAT,
-                       .command = (char *)s->settings.command,
-                       .seed = s->settings.seed,
-                       .version = LKS_VERSION,
-                       .date = date.text,
-                       .machine = s->machine,
-                       .work = (char *)work,
-                       .shard = (shard_info *)shard};
+    run_start start = own ? *own : (run_start){0};
+    start.format = RESULTS_FORMAT;
+    start.command = (char *)s->settings.command;
+    start.seed = s->settings.seed;
+    start.version = LKS_VERSION;
+    start.date = date.text;
+    start.machine = s->machine;
     return results_write(&s->results, "run", &run_start_schema, &start);
 }
 

@@ -2,7 +2,7 @@
 #ifndef COMPARE_PROGRAM_WORKERS_SESSION_H
 #define COMPARE_PROGRAM_WORKERS_SESSION_H
 
-#include "compare/program/workers/interrupts.h"
+#include "common/process.h"
 #include "compare/program/workers/workers.h"
 #include "compare/records/writer.h"
 
@@ -37,14 +37,20 @@ typedef struct {
     LIST_OF(target) targets;
     workers workers;
     results_writer results;
+    int first_code, first_data; /* where each starts among the noted inputs of common/paths.h */
 } session;
 
 /* Compiles the plug-ins and chooses the targets. On failure too, the caller closes it. */
 lks_status session_open(session *s, const session_settings *settings);
 /* Asks a new runner what the machine is. */
 lks_status session_describe_machine(session *s);
-/* Opens the results file, if one is named, and writes the run's record. `work` and `shard` may be NULL. */
-lks_status session_begin_results(session *s, const char *work, const shard_info *shard);
+/* Under --require-gpu, fails unless there is a CUDA variant to run, and the GPU takes work now. */
+lks_status session_try_gpu(session *s);
+/* Under --require-gpu, fails unless some CUDA variant `ran`. */
+lks_status session_require_ran(const session *s, bool ran);
+/* Opens the results file, if one is named, and writes the run's record. A check or a sweep gives its `work`,
+ * `shard` and `digests` in `own`; other commands give NULL. */
+lks_status session_begin_results(session *s, const run_start *own);
 /* Prints a failure and returns its exit status. After Ctrl-C it does not return. */
 int session_close(session *s, lks_status status);
 

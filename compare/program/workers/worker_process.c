@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SHOWN_LINES = 40, LONGEST_TRANSCRIPT = 1 << 16, SOCKET = 3 };
+enum { SHOWN_LINES = 40, LONGEST_TRANSCRIPT = 1 << 16 };
 
 /* In a process group of its own: Ctrl-C is then the program's to handle, and whatever it starts can be
  * stopped. */
@@ -36,7 +36,7 @@ static int spawn(worker_process *w, const text_list *words, const text_list *def
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, socket, SOCKET);
+    posix_spawn_file_actions_adddup2(&actions, socket, socket); /* which keeps it open */
     if (isatty(STDIN_FILENO))
         posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     int error = posix_spawnp(&w->process, words->at[0], &actions, &attributes, words->at, variables.at);
@@ -46,6 +46,12 @@ static int spawn(worker_process *w, const text_list *words, const text_list *def
     return error;
 }
 
+char *find_worker(void)
+{
+    char *path = find_beside_program("lockstep-worker");
+    return path ? path : find_beside_program("libexec/lockstep/lockstep-worker");
+}
+
 lks_status worker_start(worker_process *w, const char *const *wrapper, const text_list *defaults)
 {
     int sockets[2], output[2];
@@ -53,13 +59,12 @@ lks_status worker_start(worker_process *w, const char *const *wrapper, const tex
         return failure(LKS_ERROR_UNAVAILABLE, "can't start a worker: too many files are open");
     fcntl(output[0], F_SETFL, O_NONBLOCK);
 
-    char *path = find_beside_program("lockstep-worker");
-    path = path ? path : find_beside_program("libexec/lockstep/lockstep-worker");
+    char *path = find_worker();
     text_list words = {0};
     for (const char *const *word = wrapper; word && *word; word++)
         texts_add(&words, *word);
     texts_add(&words, or_empty(path));
-    texts_addf(&words, "%d", SOCKET);
+    texts_addf(&words, "%d", sockets[1]);
 
     free(w->transcript);
     *w = (worker_process){.channel.socket = sockets[0],

@@ -15,6 +15,8 @@ typedef struct {
     char *transcript;            /* if not NULL, what it prints is kept here instead */
 } worker_process;
 
+/* Its executable's path, as a new string; or NULL. */
+char *find_worker(void);
 /* `wrapper` is NULL, or the words of a program to run it under, whose output is then kept as its transcript.
  * `defaults` are NAME=VALUE, for variables that the user has not set. */
 lks_status worker_start(worker_process *w, const char *const *wrapper, const text_list *defaults);

@@ -1,7 +1,8 @@
 #include "compare/program/workers/workers.h"
 
+#include "common/paths.h"
+#include "common/process.h"
 #include "common/system.h"
-#include "compare/program/workers/interrupts.h"
 #include "compare/program/workers/progress.h"
 
 #include <math.h>
@@ -42,6 +43,15 @@ static void hear_remark(exchange_state *x, const message *m)
     remark_clear(&said);
 }
 
+static void hear_files_read(const message *m)
+{
+    files_read read;
+    message_read(m, &files_read_schema, &read);
+    EACH (path, read.paths)
+        note_input(*path);
+    files_read_clear(&read);
+}
+
 /* A verdict comes from the process that was asked. The other may only remark, or refuse to go on. */
 static void hear(exchange_state *x, const worker_process *from, const message *m)
 {
@@ -50,6 +60,8 @@ static void hear(exchange_state *x, const worker_process *from, const message *m
         hear_remark(x, m);
     } else if (m->kind == MESSAGE_LISTENING) {
         divert_interrupt(from->process);
+    } else if (m->kind == MESSAGE_FILES_READ) {
+        hear_files_read(m);
     } else if (m->kind == MESSAGE_REFUSAL) {
         refusal refused;
         message_read(m, &refusal_schema, &refused);
@@ -114,13 +126,16 @@ static void explain_death(exchange_state *x, worker_process *dead)
 static void await_answer(exchange_state *x, worker_process *helper, double deadline)
 {
     worker_process *asked = x->asked;
-    while (!x->done && asked->process && !interrupted && clock_seconds() < deadline) {
+    for (double now = clock_seconds(); !x->done && asked->process && !interrupted && now < deadline;) {
         bool helped = helper && helper->process;
         struct pollfd watched[] = {{asked->channel.socket, POLLIN, 0},
                                    {asked->printed, POLLIN, 0},
                                    {helped ? helper->channel.socket : -1, POLLIN, 0},
                                    {helped ? helper->printed : -1, POLLIN, 0}};
+        double asleep = clock_seconds();
         poll(watched, COUNT_OF(watched), 100);
+        now = clock_seconds();
+        deadline += now - asleep > 1 ? now - asleep : 0; /* the program was suspended, as by Ctrl-Z */
         progress_tick();
         bool alive = listen_to(x, asked);
         if (helped && (!listen_to(x, helper) || x->runner_lost) && !interrupted)

@@ -4,7 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_PROBLEMS = 100000, COMPANION_SIZE = 1024 };
+/* The program keeps every result, which takes a few kilobytes. */
+enum { MOST_PROBLEMS = 100000, MOST_RESULTS = 1000000, COMPANION_SIZE = 1024 };
 
 static bool is_size(const lks_case *c, int index)
 {
@@ -273,7 +274,12 @@ lks_status make_plan(binding *b, const lks_variant *v, plan_kind kind, problem_p
     lks_status status = add_problems(&n, &all);
     product_free(&all);
     set_free(&n.seen);
-    return status.code ? status : add_tunings(b, v, &plan->tunings);
+    TRY(status);
+    TRY(add_tunings(b, v, &plan->tunings));
+    return (double)plan->problems.count * plan->tunings.count > MOST_RESULTS
+               ? bad_input("%d problems times %d tunings of %s make more than %d checks",
+                           plan->problems.count, plan->tunings.count, v->name, MOST_RESULTS)
+               : success();
 }
 
 lks_status sole_problem(binding *b, const lks_variant *v, lks_problem *p)

@@ -106,3 +106,10 @@ static lks_status answer_machine(const nothing *request, machine *reply)
     return success();
 }
 REQUEST(machine, answer_machine);
+
+static lks_status answer_try_gpu(const nothing *request, nothing *reply)
+{
+    (void)request, (void)reply;
+    return gpu_backend()->device()->open();
+}
+REQUEST(try_gpu, answer_try_gpu);

@@ -1,6 +1,7 @@
 #include "compare/worker/requests/worker.h"
 
 #include "common/output_file.h"
+#include "common/paths.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -17,6 +18,7 @@ int main(int argc, char **argv)
     }
 
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    anchor_paths();
     setvbuf(stdout, NULL, _IOLBF, 0);
 
     atexit(output_abandon_all); /* for a plug-in that calls exit */

@@ -1,6 +1,7 @@
 /* The loop that takes requests and sends replies. */
 #include "compare/worker/requests/worker.h"
 
+#include "common/paths.h"
 #include "compare/worker/peer/peer.h"
 #include "compare/worker/peer/shared_arrays.h"
 
@@ -73,9 +74,21 @@ static lks_status answer_pair(const nothing *request, nothing *reply)
 }
 REQUEST(pair, answer_pair);
 
+/* So that the program overwrites none of them, and knows what its verdicts belong to. */
+static void send_files_read(void)
+{
+    static int told;
+    files_read more = {noted_inputs(told)};
+    told += more.paths.count;
+    if (more.paths.count)
+        send_event(MESSAGE_FILES_READ, &files_read_schema, &more);
+    files_read_clear(&more);
+}
+
 static void send_answer(const channel *to, const exchange *kind, lks_status status, const void *reply)
 {
     fflush(stdout);
+    send_files_read();
     outgoing answer = {MESSAGE_REPLY, kind->answered, reply, NULL, attached < 0 ? NULL : &attached};
     refusal refused = {status.code, status.message};
     if (status.code)

@@ -1,10 +1,12 @@
 /* What a request is about: the cases, built in and plugged in, and the problem that it names. */
 #include "compare/worker/requests/worker.h"
 
+#include "common/paths.h"
 #include "compare/worker/judge/shelf.h"
 #include "compare/worker/problems/problems.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <stdlib.h>
 
 extern register_fn *const first_built_in[] __asm__("__start_built_in_cases");
@@ -28,11 +30,20 @@ void forget_cases(void)
     registry_free(&registry);
 }
 
+/* The loader lists the libraries that a plug-in brought with it after the plug-in itself. */
+static void note_libraries(void *library)
+{
+    struct link_map *loaded = NULL;
+    for (dlinfo(library, RTLD_DI_LINKMAP, (void *)&loaded); loaded; loaded = loaded->l_next)
+        note_input(loaded->l_name);
+}
+
 static lks_status load(const char *path, const char *shown)
 {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library)
         return bad_input("%.150s can't be loaded: %.300s", shown, dlerror());
+    note_libraries(library);
     int (*version)(void) = dlsym(library, "lks_plugin_version");
     register_fn *add = dlsym(library, "lks_plugin_register");
     if (!version || !add)
@@ -66,7 +77,9 @@ lks_status binding_of(const subject *about, binding **b)
         shelf_clear();
         binding_free(bound);
         bound = binding_new(c, &about->words);
+        int plugins_folder = enter_first_folder();
         status = binding_open(bound);
+        leave_first_folder(plugins_folder);
     }
     if (status.code) {
         binding_free(bound);
