@@ -37,7 +37,14 @@ typedef struct {
     bool per_thread_stream; /* with a gate on every stream: the per-thread default stream had work */
 } device_reading;
 
-typedef enum { FAULT_NONE, FAULT_BAD_ADDRESS, FAULT_MISALIGNED, FAULT_NO_MEMORY, FAULT_OTHER } device_fault;
+typedef enum {
+    FAULT_NONE,
+    FAULT_BAD_ADDRESS,
+    FAULT_MISALIGNED,
+    FAULT_NO_MEMORY,
+    FAULT_OF_MACHINE, /* the card or its driver can't run the code */
+    FAULT_OTHER
+} device_fault;
 
 typedef struct device {
     bool queued; /* calls return before their work is done */

@@ -7,13 +7,10 @@
 #include <cuda_runtime.h>
 
 /* The card or its driver can't run the code at all, which says nothing of whether the code is right. */
-static inline bool is_limit_of_machine(cudaError_t error)
-{
-    return error == cudaErrorNoKernelImageForDevice || error == cudaErrorUnsupportedPtxVersion ||
-           error == cudaErrorJitCompilerNotFound || error == cudaErrorJitCompilationDisabled ||
-           error == cudaErrorCallRequiresNewerDriver || error == cudaErrorSystemDriverMismatch ||
-           error == cudaErrorCompatNotSupportedOnDevice || error == cudaErrorDevicesUnavailable;
-}
+constexpr cudaError_t limits_of_machine[] = {
+    cudaErrorNoKernelImageForDevice, cudaErrorUnsupportedPtxVersion,      cudaErrorJitCompilerNotFound,
+    cudaErrorJitCompilationDisabled, cudaErrorCallRequiresNewerDriver,    cudaErrorInsufficientDriver,
+    cudaErrorSystemDriverMismatch,   cudaErrorCompatNotSupportedOnDevice, cudaErrorDevicesUnavailable};
 
 static inline lks_status cuda_status(cudaError_t error, const char *doing)
 {
@@ -27,8 +24,10 @@ static inline lks_status cuda_status(cudaError_t error, const char *doing)
     if (error == cudaErrorInsufficientDriver || error == cudaErrorStubLibrary)
         return failure(LKS_ERROR_UNAVAILABLE, "no GPU: there is no NVIDIA driver for CUDA %d",
                        CUDART_VERSION / 1000);
-    return failure(is_limit_of_machine(error) ? LKS_ERROR_UNAVAILABLE : LKS_ERROR_FAILED,
-                   "CUDA error while %s: %s", doing, cudaGetErrorString(error));
+    lks_code code = LKS_ERROR_FAILED;
+    for (cudaError_t limit : limits_of_machine)
+        code = error == limit ? LKS_ERROR_UNAVAILABLE : code;
+    return failure(code, "CUDA error while %s: %s", doing, cudaGetErrorString(error));
 }
 
 #define CUDA_TRY(call, doing) TRY(cuda_status(call, doing))

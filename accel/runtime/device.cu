@@ -199,6 +199,9 @@ device_fault cuda_last_fault(void)
 device_fault cuda_fault_named(const char *error)
 {
     auto is = [error](cudaError_t code) { return strcmp(error, cudaGetErrorString(code)) == 0; };
+    for (cudaError_t limit : limits_of_machine)
+        if (is(limit))
+            return FAULT_OF_MACHINE;
     return is(cudaErrorIllegalAddress)      ? FAULT_BAD_ADDRESS
            : is(cudaErrorMisalignedAddress) ? FAULT_MISALIGNED
            : is(cudaErrorMemoryAllocation)  ? FAULT_NO_MEMORY

@@ -30,10 +30,11 @@ static lks_status keep_result(void *run, job *j, result *r, bool fresh)
 /* `script` finds the tool's name in $tool, and the worker's command in "$@". */
 static const char *check_under(const char *script, int expected_status)
 {
-
-    const char *whole = until_the_end(text_of("#!/bin/sh\ntool=$2\nshift $(($# - 2))\n%s\n", script));
-    cr_assert_eq(chmod(write_scratch("compute-sanitizer", whole), 0700), 0);
-    setenv("PATH", until_the_end(text_of("%s:%s", scratch_path(""), getenv("PATH"))), 1);
+    const char *whole =
+        until_the_end(text_of("#!/bin/sh\ntool=$2 words=$*\nshift $(($# - 2))\n%s\n", script));
+    mkdir(scratch_path("bin"), 0700);
+    cr_assert_eq(chmod(write_scratch("bin/compute-sanitizer", whole), 0700), 0);
+    setenv("PATH", until_the_end(text_of("%s:%s", scratch_path("bin"), getenv("PATH"))), 1);
 
     check_settings settings = {
         .session = {.words = (char *[]){"gemm/reference"}, .word_count = 1, .timeout = 60}, .sanitize = true};
@@ -72,6 +73,28 @@ Test(sanitize, a_tool_that_gives_no_verdict_is_no_pass)
                "memcheck did not run to its end: Error: no driver");
     assert_has(check_under("\"$@\"; echo '========= Error: Device not supported'; exit 97", EXIT_UNABLE),
                "Device not supported");
+    assert_has(
+        check_under("\"$@\"; echo '========= Internal Sanitizer Error: no memory'; exit 97", EXIT_UNABLE),
+        "Internal Sanitizer Error");
+}
+
+Test(sanitize, debians_tool_is_told_where_its_libraries_are)
+{
+    const char *script =
+        "case $words in *'--injection-path /'*/lib/nvidia-cuda-toolkit/compute-sanitizer*) exec \"$@\"; "
+        "esac\n"
+        "echo '========= Unable to find injection library libsanitizer-collection.so'; exit 13";
+    assert_has(check_under(script, EXIT_UNABLE), "did not run to its end: Unable to find injection library");
+    shell_exits(0, "mkdir -p $SCRATCH/lib/nvidia-cuda-toolkit/compute-sanitizer");
+    cr_assert_str_empty(check_under(script, EXIT_WELL));
+}
+
+Test(sanitize, a_bad_access_is_a_finding)
+{
+    assert_has(check_under("\"$@\"; printf '========= %s\\n' 'Invalid __global__ read of size 4 bytes' '    "
+                           "at k()+0x70'; exit 97",
+                           EXIT_WRONG),
+               "memcheck: Invalid __global__ read");
 }
 
 Test(sanitize, an_objection_stands_though_the_other_tool_gave_no_verdict)

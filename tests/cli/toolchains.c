@@ -85,3 +85,24 @@ Test(toolchains, device_code_is_linked_across_files)
     need_command("nvcc");
     assert_has(shell_exits(0, "lockstep list examples/separate.cu"), "variant   cuda");
 }
+
+Test(toolchains, an_openmp_target_that_ran_on_the_host_says_so)
+{
+    const char *output =
+        shell_exits(0, "OMP_TARGET_OFFLOAD=disabled lockstep check examples/offload.c -o $SCRATCH/r.jsonl");
+    assert_has(output, "an OpenMP target region of smoothstep/target ran on the host");
+    assert_lacks(output, "smoothstep/reference ran");
+    assert_has(read_whole(scratch_path("r.jsonl")),
+               "smoothstep/target ran an OpenMP target region on the host");
+}
+
+/* The worker has machine code for this card, and the plug-in has only PTX. */
+Test(gpu_toolchains, code_that_the_driver_cannot_load_is_skipped)
+{
+    need_gpu();
+    const char *output = shell_exits(
+        3, IN_SCRATCH "{ echo '// lockstep-flags: -arch=compute_75'; cat $ROOT/examples/axpy.cu; } >p.cu;"
+                      "CUDA_DISABLE_PTX_JIT=1 CUDA_CACHE_DISABLE=1 lockstep check p.cu n=100");
+    assert_has(output, "PTX JIT compilation was disabled");
+    assert_has(output, "0 failed, 1 skipped");
+}

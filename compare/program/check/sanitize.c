@@ -22,6 +22,25 @@ static const char *first_of(const text_list *lines)
     return lines->count ? lines->at[0] : "it gave no output";
 }
 
+/* The tool counts its own troubles as errors too, but only a finding is about a place in the code. */
+static bool has_finding(const text_list *lines)
+{
+    EACH (line, *lines)
+        if (strncmp(*line, "at ", 3) == 0 || strstr(*line, " at 0x") || strstr(*line, "Race reported"))
+            return true;
+    return false;
+}
+
+/* Debian's and Ubuntu's compute-sanitizer does not find its own libraries. A new string, or NULL. */
+static char *injection_path(const char *program)
+{
+    char *path = text_of("%.*s/../lib/nvidia-cuda-toolkit/compute-sanitizer",
+                         (int)(strrchr(program, '/') - program), program);
+    char *found = realpath(path, NULL);
+    free(path);
+    return found;
+}
+
 static void object(result *r, const char *tool, const text_list *lines)
 {
     finding *f = finding_new("compute-sanitizer's %s: %s", tool, first_of(lines));
@@ -36,9 +55,13 @@ static lks_status run_tool(const job *j, const named_values *params, const char 
                            result *objection)
 {
     workers *w = j->workers;
-    const char *const wrapper[] = {
-        program, "--tool", tool, "--error-exitcode", "97", "--show-backtrace", "no", "--report-api-errors",
-        "no",    NULL};
+    char *libraries = injection_path(program);
+    const char *const wrapper[] = {program,   "--tool",
+                                   tool,      "--error-exitcode",
+                                   "97",      "--show-backtrace",
+                                   "no",      "--report-api-errors",
+                                   "no",      libraries ? "--injection-path" : NULL,
+                                   libraries, NULL};
     check_reply reply;
     retire_runner(w, USUAL_PATIENCE);
     w->wrapper = wrapper;
@@ -47,7 +70,7 @@ static lks_status run_tool(const job *j, const named_values *params, const char 
     text_list lines = first_lines(or_empty(w->runner.transcript));
     w->wrapper = NULL;
 
-    if (!asked.code && code == OBJECTION && !strstr(first_of(&lines), "not supported")) {
+    if (!asked.code && code == OBJECTION && has_finding(&lines)) {
         object(&reply.result, tool, &lines);
         *objection = result_copy(&reply.result);
     } else if (code != 0) {
@@ -59,6 +82,7 @@ static lks_status run_tool(const job *j, const named_values *params, const char 
     }
     check_reply_clear(&reply);
     texts_free(&lines);
+    free(libraries);
     return status;
 }
 

@@ -2,6 +2,7 @@
 #include "compare/worker/model/model.h"
 
 #include "common/text.h"
+#include "compare/worker/model/offload.h"
 
 #include <fenv.h>
 
@@ -185,11 +186,14 @@ lks_status call_variant(lks_problem *p, lks_run_fn *callback)
 {
     const lks_variant *v = p->variant;
     int returned = callback == v->run ? call_in_usual_mode(p) : callback(p);
+    report_host_fallback(p);
     const char *launch_error = v->backend->fault_named && v->launch_error ? v->launch_error() : NULL;
-    p->launch_refused = launch_error && returned != LKS_UNSUPPORTED;
+    device_fault fault = launch_error ? v->backend->fault_named(launch_error) : FAULT_NONE;
+    p->launch_refused = fault && fault != FAULT_OF_MACHINE && returned != LKS_UNSUPPORTED;
+    if (fault == FAULT_OF_MACHINE)
+        return failure(LKS_ERROR_UNAVAILABLE, "this GPU or its driver can't run it: %s", launch_error);
     if (p->launch_refused)
-        return failure(v->backend->fault_named(launch_error) == FAULT_NO_MEMORY ? LKS_ERROR_MEMORY
-                                                                                : LKS_ERROR_FAILED,
+        return failure(fault == FAULT_NO_MEMORY ? LKS_ERROR_MEMORY : LKS_ERROR_FAILED,
                        "a launch or CUDA call failed: %s", launch_error);
     return callback_status(p, returned, is_reference(v) ? "the reference" : "the variant");
 }
