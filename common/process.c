@@ -38,7 +38,8 @@ static void take_signal(int number)
 {
     if (!catchers)
         die_of(number);
-    pid_t worker = atomic_exchange(&listener, 0);
+    pid_t worker = listener;
+    listener = 0;
     if (worker && kill(worker, SIGUSR1) == 0)
         echo_until = clock_nanoseconds() + echo_nanoseconds;
     else if (clock_nanoseconds() > echo_until)

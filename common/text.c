@@ -25,8 +25,13 @@ void *zeroed(size_t count, size_t size)
 static void append(char **text, const char *separator, const char *format, va_list arguments)
 {
     char *tail = NULL, *whole = NULL;
-    if (vasprintf(&tail, format, arguments) < 0 ||
-        asprintf(&whole, "%s%s%s", *text ? *text : "", *text && **text ? separator : "", tail) < 0)
+    if (vasprintf(&tail, format, arguments) < 0)
+        must_have(NULL);
+    if (!*text) {
+        *text = tail;
+        return;
+    }
+    if (asprintf(&whole, "%s%s%s", *text, **text ? separator : "", tail) < 0)
         whole = NULL;
     free(*text);
     *text = must_have(whole);
