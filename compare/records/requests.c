@@ -71,7 +71,8 @@ SCHEMA(PART(subject, subject, 0), FIELD(warm, 0));
 #undef RECORD
 
 #define RECORD run_request
-SCHEMA(PART(subject, subject, 0), FIELD(candidates, 0), FIELD(depth, 0), FIELD(part, 0), FIELD(traced, 0));
+SCHEMA(PART(subject, subject, 0), FIELD(candidates, 0), FIELD(depth, 0), FIELD(part, 0), FIELD(traced, 0),
+       FIELD(sources, BYTES));
 #undef RECORD
 
 #define RECORD thread_span

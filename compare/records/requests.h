@@ -173,6 +173,7 @@ typedef struct {
     text_list candidates; /* variants, of which the first that can take the problem computes it */
     int64_t depth, part;  /* 0 to have them chosen */
     bool traced;
+    text_list sources; /* the plug-ins' files, which no output may replace */
 } run_request;
 DECLARE_RECORD(run_request);
 

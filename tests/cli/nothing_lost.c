@@ -8,15 +8,18 @@ Test(nothing_lost, no_output_is_an_input_or_another_output)
     write_plugin("k.c", "#include \"k.h\"", USUAL);
     write_scratch("k.h", "\n");
     write_scratch("x.csv", "1\n2\n");
-    const char *before = shell_exits(0, IN_SCRATCH "ln -s k.c soft && ln x.csv hard && cksum k.? x.csv");
+    const char *before = shell_exits(
+        0, IN_SCRATCH "ln -s k.c soft && ln -s k.h header.csv && ln x.csv hard && cksum k.? x.csv");
     static const char *const commands[] = {"check k.c -o soft",
                                            "check k.c n=1 -o k.h",
                                            "check k.c x=x.csv --junit hard",
                                            "check k.c -o r --junit ./r",
                                            "run k.c x=x.csv y=y.npy --trace y.npy",
-                                           "run k.c x=x.csv y=./x.csv"};
+                                           "run k.c x=x.csv y=./x.csv",
+                                           "run k.c x=x.csv y=header.csv"};
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         assert_has(shell_exits(2, IN_SCRATCH "lockstep %s", commands[i]), "overwrit");
+    assert_has(shell_exits(2, IN_SCRATCH "lockstep check k.c >>k.c"), "standard output");
     cr_assert_str_eq(shell_exits(0, IN_SCRATCH "cksum k.? x.csv"), before);
     assert_has(shell_exits(2, IN_SCRATCH "lockstep check " SMALL " -o r >r"), "standard output");
 }

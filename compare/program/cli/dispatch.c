@@ -61,15 +61,15 @@ static bool is_overwritten_by_shell(const char *path)
 static lks_status check_files_differ(const command *c, const arguments *a)
 {
     text_list files = {0};
+    lks_status status = success();
     for (int i = 0; i < a->count; i++) {
         const char *equals = strchr(a->words[i], '='), *value = equals ? equals + 1 : a->words[i];
-        if (strpbrk(value, "./")) /* and so it is not a parameter's word, such as f32 */
-            texts_add(&files, value);
+        if (!strpbrk(value, "./")) /* a case, or a parameter's word such as f32 */
+            continue;
+        texts_add(&files, value);
+        if (equals ? is_overwritten_by_shell(value) : same_file(value, "/dev/stdout"))
+            status = bad_input("%.300s is also where standard output goes", value);
     }
-    lks_status status = success();
-    EACH (path, files)
-        if (is_overwritten_by_shell(*path))
-            status = bad_input("%.300s is also where standard output goes", *path);
     for (size_t list = 0; list < COUNT_OF(c->options); list++)
         for (const option *o = c->options[list]; o && o->name; o++) {
             const char *path = text_is(o->value, "FILE") ? option_text(a, o->name) : NULL;

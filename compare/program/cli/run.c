@@ -1,3 +1,4 @@
+#include "common/paths.h"
 #include "compare/program/cli/settings.h"
 #include "compare/program/trace/spans.h"
 
@@ -72,7 +73,8 @@ static lks_status compute(session *s, const arguments *a)
     TRY(option_number(a, "--part", 1, 1e15, &part));
     if (trace)
         TRY(output_check(trace));
-    run_request request = {subject_of(s, s->targets.at, NULL), {0}, (int64_t)depth, (int64_t)part, trace};
+    run_request request = {
+        subject_of(s, s->targets.at, NULL), {0}, (int64_t)depth, (int64_t)part, trace, noted_inputs(0)};
     run_report report = {0};
     lks_status status = rank_variants(s, &request.candidates);
     if (!status.code)
@@ -82,6 +84,7 @@ static lks_status compute(session *s, const arguments *a)
     if (!status.code && trace)
         status = spans_write_chrome(&report.spans, trace);
     texts_free(&request.candidates);
+    texts_free(&request.sources);
     run_report_clear(&report);
     return status;
 }

@@ -1,6 +1,7 @@
 /* The request behind `run`: the first of its candidates that can take the problem computes it. */
 #include "compare/worker/requests/worker.h"
 
+#include "common/paths.h"
 #include "compare/worker/problems/problems.h"
 #include "compare/worker/run/pipeline.h"
 
@@ -41,6 +42,8 @@ static lks_status answer_run(const run_request *request, run_report *reply)
 {
     binding *b = NULL;
     act_as(AS_RUNNER);
+    EACH (source, request->sources)
+        note_input(*source);
     on_listening = send_listening;
     TRY(binding_of(&request->subject, &b));
     pipeline *f = zeroed(1, sizeof *f);
