@@ -2,6 +2,7 @@
  * which libraries it would find today. */
 #include "compare/program/plugins/build.h"
 
+#include "common/paths.h"
 #include "common/process.h"
 #include "compare/program/plugins/cache.h"
 
@@ -45,6 +46,41 @@ static lks_status link_device_code(plugin_build *b)
     return run_linker(b, &words, b->objects.at[b->objects.count - 1]);
 }
 
+static bool is_asked_for(const recipe *r, const char *path)
+{
+    const char *name = strrchr(path, '/') + 1;
+    EACH (flag, r->link_flags) {
+        const char *wanted = strncmp(*flag, "-l", 2) == 0 ? *flag + 2 : *flag;
+        size_t length = strlen(wanted);
+        if (*wanted == ':' ? text_is(name, wanted + 1)
+                           : strncmp(name, "lib", 3) == 0 && strncmp(name + 3, wanted, length) == 0 &&
+                                 name[3 + length] == '.')
+            return true;
+    }
+    return false;
+}
+
+/* A verdict also belongs to the libraries that -l found, though a shared one leaves no trace in the plug-in's
+ * bytes. The linker does not escape spaces in its rule, but it also gives each file a line that ends in a
+ * colon. */
+static void note_libraries(const plugin_build *b, const char *rule)
+{
+    FILE *file = fopen(rule, "re");
+    char *line = NULL;
+    for (size_t room = 0; file && getline(&line, &room, file) >= 0;) {
+        if (!text_ends_with(line, ":\n"))
+            continue;
+        *strrchr(line, ':') = '\0';
+        char *path = *line == '/' ? text_copy(line) : text_of("%s/%s", b->recipe.folder, line);
+        if (is_asked_for(&b->recipe, path))
+            note_input(path);
+        free(path);
+    }
+    free(line);
+    if (file)
+        fclose(file);
+}
+
 /* -Bsymbolic keeps a plug-in's own `step` or `saxpy_` from being taken for the C library's or OpenBLAS's.
  * Flags such as -foffload and -flto are needed here as well as when compiling. */
 static lks_status link_host_code(const plugin_build *b, const char *library)
@@ -64,7 +100,15 @@ static lks_status link_host_code(const plugin_build *b, const char *library)
     texts_extend(&words, &b->toolkit.link_flags);
     if (driver == LANGUAGE_FORTRAN && b->used[LANGUAGE_CXX])
         texts_add(&words, "-lstdc++");
-    return run_linker(b, &words, library);
+    char *rule = text_of("%s/link.d", b->folder);
+    if (b->recipe.link_flags.count) {
+        texts_add(&words, "-Xlinker");
+        texts_addf(&words, "--dependency-file=%s", rule);
+    }
+    lks_status status = run_linker(b, &words, library);
+    note_libraries(b, rule);
+    free(rule);
+    return status;
 }
 
 lks_status link_library(plugin_build *b, char **library)
