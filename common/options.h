@@ -13,6 +13,7 @@ enum {
     FIRST_SIZE_lks_ct_options = 72,
     FIRST_SIZE_lks_fftconv_options = 72,
     FIRST_SIZE_lks_gemm_options = 64,
+    FIRST_SIZE_lks_lightfield_optics = 80,
     FIRST_SIZE_lks_lightfield_options = 72,
     FIRST_SIZE_lks_resize_options = 56,
     FIRST_SIZE_lks_sky_image_options = 128

@@ -1,6 +1,7 @@
 #include "accel/runtime/absent.h"
 
 #include "accel/lightfield/fingerprint.h"
+#include "common/lightfield/rectify.h"
 
 lks_status lks_lightfield_cuda_create(const lks_lightfield_options *options, const float *psf,
                                       const float *psf_adjoint, lks_lightfield_cuda **plan)
@@ -48,5 +49,18 @@ void lks_lightfield_cuda_destroy(lks_lightfield_cuda *plan)
 lks_status lf_cuda_fingerprint(const float *values, int64_t count, void *stream, uint64_t *fingerprint)
 {
     (void)values, (void)count, (void)stream, (void)fingerprint;
+    return cuda_is_absent();
+}
+
+lks_status lks_lightfield_cuda_psf(const lks_lightfield_optics *optics, const double *depths, float *psf,
+                                   void *stream)
+{
+    (void)optics, (void)depths, (void)psf, (void)stream;
+    return cuda_is_absent();
+}
+
+lks_status lf_cuda_rectify(const lf_rectification *r, const float *raw, float *image, void *stream)
+{
+    (void)r, (void)raw, (void)image, (void)stream;
     return cuda_is_absent();
 }

@@ -12,9 +12,9 @@ struct lks_lightfield_cuda {
     int64_t pixels = 0, voxels = 0; /* of a frame */
     DevicePsf psf;
     std::unique_ptr<Projector> projector;
-    /* For a batch of frames: the images y and Ax, the volume that every iteration uses (g or A'1), the one
-     * that each makes, and the denominators' maxima. */
-    DeviceMemory measured, blurred, fixed, back, peaks;
+    /* For a batch of frames: the images y and Ax, the volume that every iteration uses (g or A'm), the one
+     * that each makes, and the denominators' maxima. Then the one mask m, which is all ones for plain RL. */
+    DeviceMemory measured, blurred, fixed, back, peaks, mask;
 };
 
 namespace
@@ -53,6 +53,7 @@ lks_status prepare(lks_lightfield_cuda *plan, const float *psf, const float *psf
     TRY(plan->blurred.allocate(plan->pixels * bytes));
     TRY(plan->fixed.allocate(plan->voxels * bytes));
     TRY(plan->back.allocate(plan->voxels * bytes));
+    TRY(plan->mask.allocate(plan->pixels * sizeof(float)));
     return plan->peaks.allocate(bytes);
 }
 
@@ -89,6 +90,21 @@ lks_status iterate(const lks_lightfield_cuda *plan, bool isra, int frames, float
                    {blurred, plan->pixels}, false, blurred, stream));
     TRY(plan->projector->backproject(frames, blurred, plan->back.as<float>(), stream));
     return divide(plan, frames, plan->voxels, isra ? fixed : back, isra ? back : fixed, true, x, stream);
+}
+
+lks_status find_sensitivity(const lks_lightfield_cuda *plan, bool masked, cudaStream_t stream)
+{
+    float *mask = plan->mask.as<float>(), *peak = plan->peaks.as<float>();
+    if (masked) {
+        TRY(launch_each(fill_ones, plan->voxels, stream, plan->back.as<float>()));
+        TRY(plan->projector->project(1, plan->back.as<float>(), mask, stream));
+        CUDA_TRY(cudaMemsetAsync(peak, 0, sizeof *peak, stream), "clearing the maximum");
+        TRY(launch_frames(find_peaks, 1, plan->pixels, stream, Frames{mask, 0}, peak));
+        TRY(launch_each(mark_trusted, plan->pixels, stream, peak, mask));
+    } else {
+        TRY(launch_each(fill_ones, plan->pixels, stream, mask));
+    }
+    return plan->projector->backproject(1, mask, plan->fixed.as<float>(), stream);
 }
 
 /* x = g = A'y. */
@@ -158,13 +174,14 @@ lks_status lks_lightfield_cuda_deconvolve(lks_lightfield_cuda *plan, lks_lightfi
     bool isra = method == LKS_LIGHTFIELD_ISRA;
     if (non_finite)
         CUDA_TRY(cudaMemsetAsync(non_finite, 0, sizeof *non_finite, queue), "clearing non_finite");
-    if (!isra) {
-        TRY(launch_each(fill_ones, plan->pixels, queue, plan->measured.as<float>()));
-        TRY(plan->projector->backproject(1, plan->measured.as<float>(), plan->fixed.as<float>(), queue));
-    }
+    if (!isra)
+        TRY(find_sensitivity(plan, method == LKS_LIGHTFIELD_RL_MASKED, queue));
     for (int64_t f = 0; f < frames; f += batch_of(plan, frames)) {
         int batch = batch_of(plan, frames - f);
         TRY(start(plan, isra, batch, image + f * plan->pixels, volume + f * plan->voxels, non_finite, queue));
+        if (method == LKS_LIGHTFIELD_RL_MASKED)
+            TRY(launch_frames(mask_frames, batch, plan->pixels, queue, plan->mask.as<const float>(),
+                              plan->measured.as<float>()));
         for (int64_t i = 0; i < iterations; i++)
             TRY(iterate(plan, isra, batch, volume + f * plan->voxels, queue));
     }

@@ -43,6 +43,18 @@ __global__ void fill_ones(int64_t count, float *to)
         to[i] = 1;
 }
 
+__global__ void mark_trusted(int64_t count, const float *peak, float *lit)
+{
+    EACH_INDEX (i, count)
+        lit[i] = lit[i] > LF_TRUSTED * *peak ? 1 : 0;
+}
+
+__global__ void mask_frames(int64_t count, const float *mask, float *images)
+{
+    EACH_OF_RUN (k, i, count)
+        images[blockIdx.y * count + i] *= mask[i];
+}
+
 __global__ void take_image(int64_t count, const float *image, float *measured, unsigned long long *non_finite)
 {
     EACH_INDEX (i, count) {

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-static lks_status check_size(const char *name, int64_t value, int64_t most, bool odd)
+lks_status lf_check_size(const char *name, int64_t value, int64_t most, bool odd)
 {
     if (value < 1 || value > most)
         return bad_input("%s is %" PRId64 "; it must be from 1 to %" PRId64, name, value, most);
@@ -14,7 +14,7 @@ static lks_status check_size(const char *name, int64_t value, int64_t most, bool
 
 static lks_status check_frames(const lks_lightfield_options *o, int64_t frames)
 {
-    TRY(check_size("frames", frames, INT64_MAX, false));
+    TRY(lf_check_size("frames", frames, INT64_MAX, false));
     if ((double)frames * (double)o->planes * (double)o->height * (double)o->width > 0x1p58)
         return bad_input("the size of the volume overflows");
     return success();
@@ -22,11 +22,11 @@ static lks_status check_frames(const lks_lightfield_options *o, int64_t frames)
 
 lks_status lf_check_options(const lks_lightfield_options *o)
 {
-    TRY(check_size("planes", o->planes, 1 << 15, false));
-    TRY(check_size("height", o->height, 1 << 24, false));
-    TRY(check_size("width", o->width, 1 << 24, false));
-    TRY(check_size("lenslet, the PSF's N,", o->lenslet, 127, true));
-    TRY(check_size("side, the PSF's S,", o->side, 4095, true));
+    TRY(lf_check_size("planes", o->planes, LF_MOST_PLANES, false));
+    TRY(lf_check_size("height", o->height, 1 << 24, false));
+    TRY(lf_check_size("width", o->width, 1 << 24, false));
+    TRY(lf_check_size("lenslet, the PSF's N,", o->lenslet, LF_MOST_LENSLET, true));
+    TRY(lf_check_size("side, the PSF's S,", o->side, LF_MOST_SIDE, true));
     if ((unsigned)o->kernel > LKS_LIGHTFIELD_KERNEL_TILED)
         return bad_input("kernel %d is unknown", (int)o->kernel);
     return check_frames(o, o->frames);
@@ -50,7 +50,7 @@ lks_status lf_check_iteration(const lks_lightfield_options *o, lks_lightfield_me
 {
     if (o->projections_only)
         return bad_input("this plan was made with projections_only");
-    if ((unsigned)method > LKS_LIGHTFIELD_RL)
+    if ((unsigned)method > LKS_LIGHTFIELD_RL_MASKED)
         return bad_input("method %d is unknown", (int)method);
     if (iterations < 0)
         return bad_input("iterations is %" PRId64 "; it must be at least 0", iterations);
@@ -82,5 +82,5 @@ void lf_add_survey(lf_psf_facts *facts, const lf_survey *survey, size_t bytes)
 
 double lf_iteration_bytes(const lks_lightfield_options *o)
 {
-    return o->projections_only ? 0 : 8.0 * (double)(o->planes + 1) * (double)(o->height * o->width) + 4;
+    return o->projections_only ? 0 : 4.0 * (double)(2 * o->planes + 3) * (double)(o->height * o->width) + 4;
 }

@@ -21,6 +21,11 @@ extern "C" {
 
 /* A denominator at or below this share of its frame's largest gives a quotient of 0. */
 #define LF_NEGLIGIBLE 1e-6F
+/* The masked method trusts the pixels that an even volume lights to more than this share of the brightest, as
+ * fast-light-field does. */
+#define LF_TRUSTED 0.25F
+
+enum { LF_MOST_PLANES = 1 << 15, LF_MOST_LENSLET = 127, LF_MOST_SIDE = 4095 };
 
 /* What one pass over a plane of a PSF finds. */
 typedef struct {
@@ -40,6 +45,7 @@ typedef struct {
     char text[240];
 } lf_summary;
 
+lks_status lf_check_size(const char *name, int64_t value, int64_t most, bool odd);
 lks_status lf_check_options(const lks_lightfield_options *o);
 lks_status lf_check_call(const lks_lightfield_options *o, int64_t frames, const float *volume,
                          const float *image);
@@ -49,7 +55,7 @@ lks_status lf_check_survey(const lf_survey *survey, bool adjoint, int64_t plane)
 lks_status lf_memory_shortfall(double needed, double limit);
 
 void lf_add_survey(lf_psf_facts *facts, const lf_survey *survey, size_t bytes);
-/* What deconvolution keeps for one frame: two volumes, two images and a maximum. */
+/* What deconvolution keeps for one frame: two volumes, three images and a maximum. */
 double lf_iteration_bytes(const lks_lightfield_options *o);
 
 /* Where a plane [N][N][S][S] has the tap of phase (b, a) that lands (dy, dx) from its voxel. A stored adjoint

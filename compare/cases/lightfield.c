@@ -22,6 +22,11 @@ lks_lightfield_options lf_case_options(const lks_problem *p, lf_case which)
                                     .projections_only = which != LF_CASE_DECONVOLVE};
 }
 
+lks_lightfield_method lf_case_method(const lks_problem *p)
+{
+    return lks_int(p, "mask") ? LKS_LIGHTFIELD_RL_MASKED : (lks_lightfield_method)lks_int(p, "method");
+}
+
 static bool has_stored_adjoint(const lks_problem *p, lf_case which)
 {
     return which != LF_CASE_PROJECT && lks_int(p, "adjoint");
@@ -91,11 +96,13 @@ static void describe(lks_problem *p, lf_case which)
         lks_skip(p, "memory_gb must be positive, or 0 for what the machine has");
     if (o.frames > 1 && !has_frames(p, which))
         lks_skip(p, "%s has one frame, so batch must be 1", input_of(which));
+    if (which == LF_CASE_DECONVOLVE && lks_int(p, "mask") && lks_int(p, "method") != LKS_LIGHTFIELD_RL)
+        lks_skip(p, "mask=yes needs method=rl");
     describe_work(p, which, &o);
     lks_allow_split(p, "batch", 1);
 }
 
-static int inspect(lks_problem *p, lf_case which)
+static int check_finite(lks_problem *p, lf_case which)
 {
     const char *name = input_of(which);
     non_finite found =
@@ -103,6 +110,15 @@ static int inspect(lks_problem *p, lf_case which)
     return found.count
                ? lks_fail(p, "%s%s is %s, and every value must be finite", name, found.where.text, found.kind)
                : 0;
+}
+
+static int inspect(lks_problem *p, lf_case which)
+{
+    lks_lightfield_options o = lf_case_options(p, which);
+    int refused = check_finite(p, which);
+    if (!refused && which != LF_CASE_PROJECT)
+        lf_case_inspect_grid(p, &o);
+    return refused;
 }
 
 static lf_definition definition_of(const lks_problem *p, lf_case which)
@@ -126,8 +142,8 @@ static int iterated_oracle(lks_problem *p, int64_t count, const int64_t *index, 
     double *volume = calloc(frames * voxels, sizeof *volume);
     lks_status status = volume ? success() : out_of_memory("the oracle");
     for (int64_t f = 0; f < frames && !status.code; f++)
-        status = lf_deconvolve_oracle(&d, (lks_lightfield_method)lks_int(p, "method"),
-                                      lks_int(p, "iterations"), image + f * pixels, volume + f * voxels);
+        status = lf_deconvolve_oracle(&d, lf_case_method(p), lks_int(p, "iterations"), image + f * pixels,
+                                      volume + f * voxels);
     for (int64_t i = 0; i < count && !status.code; i++)
         value[i] = volume[index[i]];
     free(volume);
@@ -162,6 +178,26 @@ static void bound_frames(const lks_problem *p, const float *scale, int64_t scale
     }
 }
 
+/* A pixel within rounding of the mask's threshold may be trusted or not, and no bound covers both. `volume`
+ * is room for one. */
+static lks_status check_mask_is_sure(lks_lightfield_cpu *plan, const lf_definition *d, float *volume)
+{
+    int64_t pixels = d->height * d->width;
+    float *lit = malloc(pixels * sizeof *lit), peak = 0;
+    for (int64_t i = 0; i < d->planes * pixels; i++)
+        volume[i] = 1;
+    lks_status status =
+        lit ? lks_lightfield_cpu_project(plan, 1, volume, lit) : out_of_memory("the error model");
+    for (int64_t i = 0; i < pixels && !status.code; i++)
+        peak = GREATER(peak, lit[i]);
+    double error = lf_projection_bound(d, false);
+    for (int64_t i = 0; i < pixels && !status.code; i++)
+        if (fabsf(lit[i] - LF_TRUSTED * peak) < error)
+            status = failure(LKS_ERROR_UNAVAILABLE, "a pixel is within rounding of the mask's threshold");
+    free(lit);
+    return status;
+}
+
 /* A deconvolution's bound is a share of its result, so only its size is taken from the CPU's plan. */
 static int iterated_model(lks_problem *p, const lf_definition *d, double *bound)
 {
@@ -171,9 +207,11 @@ static int iterated_model(lks_problem *p, const lf_definition *d, double *bound)
     float *volume = malloc(o.frames * voxels * sizeof *volume);
     lks_status status = volume ? lks_lightfield_cpu_create(&o, d->psf, d->psf_adjoint, &plan)
                                : out_of_memory("the error model");
+    if (!status.code && lf_case_method(p) == LKS_LIGHTFIELD_RL_MASKED)
+        status = check_mask_is_sure(plan, d, volume);
     if (!status.code)
-        status = lks_lightfield_cpu_deconvolve(plan, (lks_lightfield_method)lks_int(p, "method"), iterations,
-                                               o.frames, lks_data(p, "image"), volume);
+        status = lks_lightfield_cpu_deconvolve(plan, lf_case_method(p), iterations, o.frames,
+                                               lks_data(p, "image"), volume);
     if (!status.code)
         bound_frames(p, volume, voxels, lf_deconvolution_bound(d, iterations), voxels, bound);
     lks_lightfield_cpu_destroy(plan);
@@ -184,7 +222,7 @@ static int iterated_model(lks_problem *p, const lf_definition *d, double *bound)
 static int error_model(lks_problem *p, lf_case which, double *bound)
 {
     lf_definition d = definition_of(p, which);
-    if (inspect(p, which))
+    if (check_finite(p, which))
         return LKS_UNSUPPORTED;
     if (which == LF_CASE_DECONVOLVE)
         return iterated_model(p, &d, bound);
@@ -264,5 +302,6 @@ BUILT_IN(registry)
     lks_add_choice(c, "method", "isra,rl"); /* in the order of lks_lightfield_method */
     lks_add_int(c, "iterations", 0, 1000000);
     lks_set_default(c, "iterations", 8);
+    lks_add_choice(c, "mask", "no,yes");
     lks_add_sweep(c, "height=width=64..256 iterations=4");
 }

@@ -91,7 +91,7 @@ static lks_status compute(lks_problem *p)
     if (c->which == LF_CASE_BACKPROJECT)
         return c->on_gpu ? lks_lightfield_cuda_backproject(made->cuda, frames, image, volume, lks_stream(p))
                          : lks_lightfield_cpu_backproject(made->cpu, frames, image, volume);
-    lks_lightfield_method method = (lks_lightfield_method)lks_int(p, "method");
+    lks_lightfield_method method = lf_case_method(p);
     int64_t iterations = lks_int(p, "iterations");
     return c->on_gpu ? lks_lightfield_cuda_deconvolve(made->cuda, method, iterations, frames, image, volume,
                                                       NULL, lks_stream(p))

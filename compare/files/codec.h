@@ -12,6 +12,7 @@ typedef struct {
     lks_shape shape;
     bool open_ended;
     bool planes; /* the last axis is X, and never channels */
+    voxel_size voxel;
 } contents;
 
 typedef struct {

@@ -37,4 +37,13 @@ lks_status sink_open_planes(const char *path, lks_type type, lks_shape shape, bo
 /* For an open-ended .npy sink: after each part the file is whole and has its name, which a failure leaves. */
 void sink_publish_each_part(array_sink *sink);
 
+/* In micrometres, or 0 where it is not known. */
+typedef struct {
+    double width, depth;
+} voxel_size;
+
+/* The same again, and a TIFF that ImageJ can open as a stack records the size. */
+lks_status sink_open_volume(const char *path, lks_type type, lks_shape shape, bool open_ended,
+                            voxel_size voxel, array_sink *sink);
+
 #endif

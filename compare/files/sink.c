@@ -144,7 +144,13 @@ lks_status sink_open(const char *path, lks_type type, lks_shape shape, bool open
 lks_status sink_open_planes(const char *path, lks_type type, lks_shape shape, bool open_ended,
                             array_sink *sink)
 {
-    return open_writer(path, (contents){type, shape, open_ended, .planes = true}, sink);
+    return sink_open_volume(path, type, shape, open_ended, (voxel_size){0}, sink);
+}
+
+lks_status sink_open_volume(const char *path, lks_type type, lks_shape shape, bool open_ended,
+                            voxel_size voxel, array_sink *sink)
+{
+    return open_writer(path, (contents){type, shape, open_ended, .planes = true, .voxel = voxel}, sink);
 }
 
 lks_status array_check_saveable(const char *path, lks_type type, const lks_shape *shape)

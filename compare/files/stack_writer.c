@@ -7,6 +7,7 @@
 #include "common/text.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,6 +27,7 @@ typedef struct {
     stack stack;
     bool big; /* BigTIFF */
     size_t text_bytes;
+    uint32_t resolution[2]; /* pixels to a unit, as a fraction */
 } layout;
 
 typedef struct {
@@ -73,6 +75,12 @@ static bool suits_imagej(const contents *c, const stack *s)
     return known && leading_axes(c) >= 1 && leading_axes(c) <= 3 && page_bytes(s) <= INT32_MAX;
 }
 
+/* Outside this range a TIFF's fraction does not hold the size, and no microscope has such pixels. */
+static bool is_calibrated(const contents *c, const stack *s)
+{
+    return suits_imagej(c, s) && c->voxel.width > 1e-3 && c->voxel.width < 1e3;
+}
+
 static char *describe(const contents *c, const stack *s)
 {
     static const char *const names[][3] = {
@@ -85,6 +93,10 @@ static char *describe(const contents *c, const stack *s)
         text = text_of("ImageJ=1.11a\nimages=%" PRId64 "\n", s->pages);
         for (int axis = 0; axis < leading; axis++)
             text_add(&text, "%s=%" PRId64 "\n", names[leading - 1][axis], c->shape.extent[axis]);
+        if (is_calibrated(c, s))
+            text_add(&text, "unit=micron\n");
+        if (is_calibrated(c, s) && c->voxel.depth > 0)
+            text_add(&text, "spacing=%.12g\n", c->voxel.depth);
         text_add(&text, "%sshape=[%s]\n", leading > 1 ? "hyperstack=true\n" : "", extents);
     } else {
         text = text_of("{\"shape\": [%s]}", extents);
@@ -120,7 +132,8 @@ static int64_t directory_bytes(const layout *l)
 static void put_directory(const layout *l, int64_t page, int64_t next)
 {
     const stack *s = &l->stack;
-    const uint64_t one_over_one = 0x100000001;
+    uint64_t resolution = 0;
+    memcpy(&resolution, l->resolution, sizeof resolution);
     int offset = l->big ? LONG8 : LONG, count = 0;
     const entry entries[MOST_ENTRIES] = {{254, LONG, 1, 0, 0}, /* a full image */
                                          {256, LONG, 1, s->width, 0},
@@ -133,9 +146,9 @@ static void put_directory(const layout *l, int64_t page, int64_t next)
                                          {277, SHORT, 1, s->channels, 0},
                                          {278, LONG, 1, s->height, 0}, /* one strip */
                                          {279, offset, 1, page_bytes(s), 0},
-                                         {282, RATIONAL, 1, one_over_one, RESOLUTION_AT},
-                                         {283, RATIONAL, 1, one_over_one, RESOLUTION_AT},
-                                         {296, SHORT, 1, 1, 0},                    /* which has no unit */
+                                         {282, RATIONAL, 1, resolution, RESOLUTION_AT},
+                                         {283, RATIONAL, 1, resolution, RESOLUTION_AT},
+                                         {296, SHORT, 1, 1, 0}, /* the description has the unit */
                                          {338, SHORT, s->channels % 2 == 0, 2, 0}, /* alpha */
                                          {339, SHORT, s->channels, tiff_sample_format(s->type), FORMATS_AT}};
     for (int i = 0; i < MOST_ENTRIES; i++)
@@ -163,8 +176,7 @@ static void put_front(const layout *l, const char *text, int64_t second_director
     fseeko(l->file, BITS_AT, SEEK_SET);
     for (int i = 0; i < 8; i++)
         put(l->file, i < 4 ? 8 * dtype_of(l->stack.type)->size : tiff_sample_format(l->stack.type), 2);
-    put(l->file, 1, 4);
-    put(l->file, 1, 4);
+    fwrite(l->resolution, sizeof l->resolution, 1, l->file);
     fwrite(text, 1, l->text_bytes, l->file);
 }
 
@@ -177,7 +189,11 @@ lks_status begin_stack(FILE *file, const contents *c)
 
 lks_status finish_stack(FILE *file, const contents *c)
 {
-    layout l = {.file = file, .stack = stack_of(c)};
+    layout l = {.file = file, .stack = stack_of(c), .resolution = {1, 1}};
+    if (is_calibrated(c, &l.stack)) {
+        l.resolution[1] = 1000000;
+        l.resolution[0] = (uint32_t)lround(l.resolution[1] / c->voxel.width);
+    }
     int64_t pixels_end = PIXELS_AT + l.stack.pages * page_bytes(&l.stack), rest = pixels_end + pixels_end % 2;
     bool beyond = rest + (l.stack.pages - 1) * directory_bytes(&l) > UINT32_MAX;
     l.big = beyond && !suits_imagej(c, &l.stack);

@@ -18,10 +18,12 @@ typedef enum lks_lightfield_kernel {
     LKS_LIGHTFIELD_KERNEL_TILED = 2      /* a full-size FFT for each kernel: slow, but needs little memory */
 } lks_lightfield_kernel;
 
-/* Both start from x = g = A'y. */
+/* All start from x = g = A'y. */
 typedef enum lks_lightfield_method {
     LKS_LIGHTFIELD_ISRA = 0, /* x <- x g / A'Ax */
-    LKS_LIGHTFIELD_RL = 1    /* x <- x A'(y / Ax) / A'1 */
+    LKS_LIGHTFIELD_RL = 1,   /* x <- x A'(y / Ax) / A'1 */
+    /* x <- x A'(m y / Ax) / A'm, where m is 1 if A1 is over a quarter of its maximum, and otherwise 0 */
+    LKS_LIGHTFIELD_RL_MASKED = 2
 } lks_lightfield_method;
 
 typedef struct lks_lightfield_options {
@@ -70,5 +72,24 @@ LKS_API lks_status lks_lightfield_cuda_deconvolve(lks_lightfield_cuda *plan, lks
                                                   float *volume, int64_t *non_finite, void *stream);
 LKS_API const char *lks_lightfield_cuda_summary(const lks_lightfield_cuda *plan);
 LKS_API void lks_lightfield_cuda_destroy(lks_lightfield_cuda *plan);
+
+/* A microscope, from which wave optics gives a PSF with S = 2 reach N + 1. Lengths are in micrometres. */
+typedef struct lks_lightfield_optics {
+    size_t size;                    /* sizeof(lks_lightfield_optics) */
+    double magnification, aperture; /* of the objective; the second is its NA */
+    double pitch, focal_length;     /* of the lenslets */
+    double wavelength, index;       /* in vacuum; of the sample's medium */
+    int64_t lenslet, planes;        /* N, which is odd; the number of depths */
+    int64_t reach;                  /* lenslets from a kernel's centre to its edge */
+} lks_lightfield_optics;
+
+/* The reach that holds the light of the depth furthest from the focus. optics->reach is not read. */
+LKS_API lks_status lks_lightfield_psf_reach(const lks_lightfield_optics *optics, const double *depths,
+                                            int64_t *reach);
+LKS_API lks_status lks_lightfield_cpu_psf(const lks_lightfield_optics *optics, const double *depths,
+                                          float *psf);
+/* `psf` is on the device, and `depths` on the host or the device. It allocates, and waits for the stream. */
+LKS_API lks_status lks_lightfield_cuda_psf(const lks_lightfield_optics *optics, const double *depths,
+                                           float *psf, void *stream);
 
 #endif

@@ -14,9 +14,9 @@ struct lks_lightfield_cpu {
     lf_projector projector;
     lf_summary summary;
     int64_t pixels, voxels; /* of a frame */
-    /* For a batch of frames: the images y and Ax, the volume that every iteration uses (g or A'1), and the
-     * one that each makes. */
-    float *measured, *blurred, *fixed, *back;
+    /* For a batch of frames: the images y and Ax, the volume that every iteration uses (g or A'm), and the
+     * one that each makes. Then the one mask m, which is all ones for plain RL. */
+    float *measured, *blurred, *fixed, *back, *mask;
 };
 
 static lks_status prepare(lks_lightfield_cpu *plan, const float *psf, const float *psf_adjoint)
@@ -33,6 +33,7 @@ static lks_status prepare(lks_lightfield_cpu *plan, const float *psf, const floa
     plan->blurred = plan->measured + frames * plan->pixels;
     plan->fixed = plan->blurred + frames * plan->pixels;
     plan->back = plan->fixed + frames * plan->voxels;
+    plan->mask = plan->back + frames * plan->voxels;
     return success();
 }
 
@@ -128,6 +129,21 @@ static void iterate(lks_lightfield_cpu *plan, bool isra, int frames, float *x)
     }
 }
 
+static void find_sensitivity(lks_lightfield_cpu *plan, bool masked)
+{
+    float peak = 0;
+    if (masked) {
+        for (int64_t i = 0; i < plan->voxels; i++)
+            plan->back[i] = 1;
+        lf_project(&plan->projector, 1, plan->back, plan->mask);
+        for (int64_t i = 0; i < plan->pixels; i++)
+            peak = GREATER(peak, plan->mask[i]);
+    }
+    for (int64_t i = 0; i < plan->pixels; i++)
+        plan->mask[i] = !masked || plan->mask[i] > LF_TRUSTED * peak ? 1 : 0;
+    lf_backproject(&plan->projector, 1, plan->mask, plan->fixed);
+}
+
 static lks_status check_finite(const lks_lightfield_cpu *plan, int64_t frames, const float *image)
 {
     for (int64_t i = 0, width = plan->options.width; i < frames * plan->pixels; i++)
@@ -146,11 +162,8 @@ lks_status lks_lightfield_cpu_deconvolve(lks_lightfield_cpu *plan, lks_lightfiel
     TRY(lf_check_iteration(&plan->options, method, iterations));
     TRY(check_finite(plan, frames, image));
     bool isra = method == LKS_LIGHTFIELD_ISRA;
-    if (!isra) {
-        for (int64_t i = 0; i < plan->pixels; i++)
-            plan->measured[i] = 1;
-        lf_backproject(&plan->projector, 1, plan->measured, plan->fixed);
-    }
+    if (!isra)
+        find_sensitivity(plan, method == LKS_LIGHTFIELD_RL_MASKED);
     for (int64_t f = 0; f < frames; f += batch_of(plan, frames)) {
         int batch = batch_of(plan, frames - f);
         float *x = volume + f * plan->voxels;
@@ -159,6 +172,8 @@ lks_status lks_lightfield_cpu_deconvolve(lks_lightfield_cpu *plan, lks_lightfiel
         clamp(x, batch * plan->voxels, x);
         if (isra)
             clamp(x, batch * plan->voxels, plan->fixed);
+        for (int64_t i = 0; method == LKS_LIGHTFIELD_RL_MASKED && i < batch * plan->pixels; i++)
+            plan->measured[i] *= plan->mask[i % plan->pixels];
         for (int64_t i = 0; i < iterations; i++)
             iterate(plan, isra, batch, x);
     }

@@ -80,6 +80,20 @@ static void divide(const double *top, const double *bottom, int64_t count, doubl
         quotient[i] = bottom[i] > 1e-6 * peak ? top[i] / bottom[i] : 0;
 }
 
+/* `ones` is room for a volume. */
+static void find_mask(const lf_definition *d, double *ones, double *mask)
+{
+    int64_t pixels = d->height * d->width;
+    double peak = 0;
+    for (int64_t i = 0; i < d->planes * pixels; i++)
+        ones[i] = 1;
+    apply(d, false, ones, mask);
+    for (int64_t i = 0; i < pixels; i++)
+        peak = fmax(peak, mask[i]);
+    for (int64_t i = 0; i < pixels; i++)
+        mask[i] = mask[i] > peak / 4;
+}
+
 lks_status lf_deconvolve_oracle(const lf_definition *d, lks_lightfield_method method, int64_t iterations,
                                 const float *image, double *volume)
 {
@@ -94,15 +108,19 @@ lks_status lf_deconvolve_oracle(const lf_definition *d, lks_lightfield_method me
         blurred[i] = 1;
     }
     apply(d, true, y, g);
+    if (method == LKS_LIGHTFIELD_RL_MASKED)
+        find_mask(d, ratio, blurred);
     apply(d, true, blurred, sensitivity);
+    for (int64_t i = 0; i < pixels; i++)
+        y[i] *= blurred[i];
     for (int64_t i = 0; i < voxels; i++)
         volume[i] = g[i] = fmax(g[i], 0);
     for (int64_t iteration = 0; iteration < iterations; iteration++) {
         apply(d, false, volume, blurred);
-        if (method == LKS_LIGHTFIELD_RL)
+        if (method != LKS_LIGHTFIELD_ISRA)
             divide(y, blurred, pixels, blurred);
         apply(d, true, blurred, ratio);
-        if (method == LKS_LIGHTFIELD_RL)
+        if (method != LKS_LIGHTFIELD_ISRA)
             divide(ratio, sensitivity, voxels, ratio);
         else
             divide(g, ratio, voxels, ratio);

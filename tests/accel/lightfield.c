@@ -18,7 +18,7 @@ static lks_status on_gpu(const lf_scene *s, lf_operation operation, float *out, 
     gpu_copy volume = copy_to_gpu(forward ? s->volume : out, o->planes * image_bytes);
     gpu_copy count = copy_to_gpu(&(int64_t){-1}, sizeof non_finite);
     void *stream = cuda_device()->stream();
-    lks_lightfield_method method = operation == LF_RL ? LKS_LIGHTFIELD_RL : LKS_LIGHTFIELD_ISRA;
+    lks_lightfield_method method = lf_method_of(operation);
     lks_status status =
         forward ? lks_lightfield_cuda_project(plan, o->frames, volume.data, image.data, stream)
         : operation == LF_BACKPROJECT
@@ -76,6 +76,12 @@ Test(gpu_lightfield, tiled_agrees_with_the_oracle)
 {
     lf_test_shapes(on_gpu, LKS_LIGHTFIELD_KERNEL_TILED);
     lf_test_dark_frames(on_gpu, LKS_LIGHTFIELD_KERNEL_TILED);
+}
+
+Test(gpu_lightfield, the_mask_leaves_out_the_lenslets_corners)
+{
+    lf_test_mask(on_gpu, LKS_LIGHTFIELD_KERNEL_POLYPHASE);
+    lf_test_mask(on_gpu, LKS_LIGHTFIELD_KERNEL_TILED);
 }
 
 Test(gpu_lightfield, memory_limits_change_the_plan_and_not_the_answer)

@@ -7,7 +7,7 @@ Test(lightfield_case, the_references_pass_their_checks)
 {
     shell_exits(0, "lockstep check lf-project/reference " SMALL);
     shell_exits(0, "lockstep check lf-backproject/reference adjoint=exact,stored " SMALL);
-    shell_exits(0, "lockstep check lf-deconvolve/reference method=isra,rl " SMALL);
+    shell_exits(0, "lockstep check lf-deconvolve/reference method=isra,rl mask=no,yes " SMALL);
 }
 
 Test(lightfield_case, a_deconvolution_too_long_for_the_oracle_is_still_judged)

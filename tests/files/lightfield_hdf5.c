@@ -79,7 +79,7 @@ Test(lightfield_files, both_kinds_of_psf_file_give_the_same_array)
     kinds[2].planes = 1;
     for (size_t k = 0; k < COUNT_OF(kinds); k++) {
         array psf;
-        ASSERT_OK(lf_read_psf_file(write_psf(&kinds[k], &s), "H", &psf));
+        ASSERT_OK(lf_read_psf_file(write_psf(&kinds[k], &s), "H", &psf, NULL));
         lks_shape shape = LKS_SHAPE(kinds[k].planes, N, N, S, S);
         cr_assert(shapes_equal(&psf.shape, &shape));
         for (int i = 0; i < kinds[k].planes * N * N * S * S; i++) {

@@ -11,7 +11,7 @@ static lks_status on_cpu(const lf_scene *s, lf_operation operation, float *out, 
     int64_t frames = s->options.frames;
     TRY(lks_lightfield_cpu_create(&s->options, s->psf, s->psf_adjoint, &plan));
     *summary = until_the_end(text_of("%s", lks_lightfield_cpu_summary(plan)));
-    lks_lightfield_method method = operation == LF_RL ? LKS_LIGHTFIELD_RL : LKS_LIGHTFIELD_ISRA;
+    lks_lightfield_method method = lf_method_of(operation);
     lks_status status =
         operation == LF_PROJECT ? lks_lightfield_cpu_project(plan, frames, s->volume, out)
         : operation == LF_BACKPROJECT
@@ -72,6 +72,11 @@ Test(lightfield, memory_limits_change_the_plan_and_not_the_answer)
 Test(lightfield, dark_frames_stay_finite_and_not_negative)
 {
     lf_test_dark_frames(on_cpu, LKS_LIGHTFIELD_KERNEL_BEST);
+}
+
+Test(lightfield, the_mask_leaves_out_the_lenslets_corners)
+{
+    lf_test_mask(on_cpu, LKS_LIGHTFIELD_KERNEL_BEST);
 }
 
 Test(lightfield, the_psf_is_inspected)

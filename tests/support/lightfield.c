@@ -62,8 +62,7 @@ static double compute_truth(const lf_scene *s, lf_operation operation, int64_t f
                    ? lf_projection_bound(&d, false) * largest_magnitude(volume, o->planes * pixels)
                    : lf_projection_bound(&d, true) * largest_magnitude(image, pixels);
     }
-    ASSERT_OK(lf_deconvolve_oracle(&d, operation == LF_RL ? LKS_LIGHTFIELD_RL : LKS_LIGHTFIELD_ISRA,
-                                   s->iterations, image, truth));
+    ASSERT_OK(lf_deconvolve_oracle(&d, lf_method_of(operation), s->iterations, image, truth));
     double peak = 0;
     for (int64_t i = 0; i < count; i++)
         peak = fmax(peak, truth[i]);
@@ -143,6 +142,29 @@ void lf_test_dark_frames(lf_runner *run, lks_lightfield_kernel kernel)
     }
     lf_assert_right(run, &s, LF_ISRA);
     lf_assert_right(run, &s, LF_RL);
+}
+
+/* Each voxel lights the cross under its own lenslet, and the corners a thousand times less. The camera's
+ * offset fills the corners too, and plain RL takes that for light. */
+void lf_test_mask(lf_runner *run, lks_lightfield_kernel kernel)
+{
+    enum { N = 3, S = 5, SIDE = 12, FRAMES = 2, PIXELS = FRAMES * SIDE * SIDE };
+    lf_scene s = lf_make_scene(FRAMES, 1, SIDE, SIDE, N, S, true);
+    float(*psf)[N][S][S] = memset(s.psf, 0, psf_floats(&s.options) * sizeof *s.psf), out[PIXELS];
+    for (int i = 0; i < N * N * N * N; i++) {
+        int b = i / (N * N * N), a = i / (N * N) % N, y = i / N % N, x = i % N;
+        psf[b][a][S / 2 + y - b][S / 2 + x - a] = y == 1 || x == 1 ? 0.2F : 0.0002F;
+    }
+    s.options.kernel = kernel;
+    lf_assert_right(run, &s, LF_RL_MASKED);
+    for (int i = 0; i < PIXELS; i++)
+        s.image[i] = i / SIDE % N == 1 || i % N == 1 ? 18 : 5;
+    const char *summary = NULL;
+    ASSERT_OK(run(&s, LF_RL_MASKED, out, &summary));
+    for (int i = 0; i < PIXELS; i++)
+        cr_assert_float_eq(out[i], 10, 1e-4);
+    ASSERT_OK(run(&s, LF_RL, out, &summary));
+    cr_assert_gt(out[0], 12);
 }
 
 void lf_test_psf_inspection(lf_runner *run)

@@ -5,7 +5,12 @@
 #include "reference/lightfield/oracle.h"
 #include "tests/support/support.h"
 
-typedef enum { LF_PROJECT, LF_BACKPROJECT, LF_ISRA, LF_RL } lf_operation;
+typedef enum { LF_PROJECT, LF_BACKPROJECT, LF_ISRA, LF_RL, LF_RL_MASKED } lf_operation;
+
+static inline lks_lightfield_method lf_method_of(lf_operation operation)
+{
+    return operation < LF_ISRA ? LKS_LIGHTFIELD_ISRA : (lks_lightfield_method)(operation - LF_ISRA);
+}
 
 typedef struct {
     lks_lightfield_options options;
@@ -26,6 +31,7 @@ void lf_test_shapes(lf_runner *run, lks_lightfield_kernel kernel);
 /* Lowers the limit until no plan fits. Returns the summaries, a line each. */
 const char *lf_test_memory_limits(lf_runner *run, lks_lightfield_kernel kernel);
 void lf_test_dark_frames(lf_runner *run, lks_lightfield_kernel kernel);
+void lf_test_mask(lf_runner *run, lks_lightfield_kernel kernel);
 void lf_test_psf_inspection(lf_runner *run);
 
 #endif

@@ -167,7 +167,22 @@ static lks_status read_psf(reader *r, const char *name, array *psf)
     return status;
 }
 
-lks_status lf_read_psf_file(const char *path, const char *name, array *psf)
+/* 0 for one that is missing or makes no sense. */
+static double optional_scalar(hid_t file, const char *name)
+{
+    double value = 0;
+    return read_scalar(file, name, &value).code || !isnormal(value) ? 0 : fabs(value);
+}
+
+static voxel_size read_voxel(const reader *r)
+{
+    const double per_metre = 1e6;
+    double magnification = optional_scalar(r->file, "M"), pitch = optional_scalar(r->file, "MLPitch");
+    return (voxel_size){magnification > 0 ? pitch * per_metre / (double)r->n / magnification : 0,
+                        optional_scalar(r->file, "zspacing") * per_metre};
+}
+
+lks_status lf_read_psf_file(const char *path, const char *name, array *psf, voxel_size *voxel)
 {
     *psf = (array){0};
     if (access(path, R_OK) != 0)
@@ -181,6 +196,8 @@ lks_status lf_read_psf_file(const char *path, const char *name, array *psf)
     if (r.file < 0)
         return bad_input("%.300s is damaged or is no HDF5 file; from MATLAB, save it with -v7.3", path);
     lks_status status = read_psf(&r, name, psf);
+    if (voxel && !status.code)
+        *voxel = read_voxel(&r);
     H5Fclose(r.file);
     return status.code ? failure(status.code, "%.200s: %.300s", path, status.message) : status;
 }
