@@ -90,6 +90,19 @@ Test(lightfield_files, both_kinds_of_psf_file_give_the_same_array)
     }
 }
 
+Test(lightfield_files, kernels_that_were_never_stored_are_refused)
+{
+    lf_scene s = lf_make_scene(1, Z, Y, X, N, S, true);
+    const char *path = write_psf(&matlab, &s);
+    hid_t file = H5Fopen(path, H5F_ACC_RDWR, H5P_DEFAULT),
+          space = H5Screate_simple(5, (hsize_t[]){Z, N, N, 2001, 2001}, NULL);
+    H5Dclose(H5Dcreate2(file, "Ht", H5T_NATIVE_FLOAT, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    H5Sclose(space);
+    H5Fclose(file);
+    array psf;
+    ASSERT_FAILS(lf_read_psf_file(path, "Ht", &psf, NULL), LKS_ERROR_ARGUMENT, "more than the file holds");
+}
+
 static void save(const char *name, lks_type type, lks_shape shape, float *values)
 {
     array converted;

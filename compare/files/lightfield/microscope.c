@@ -52,7 +52,7 @@ static lks_status read_depths(const char *word, array *depths)
         return list_depths(word, depths);
     array_source source;
     array file = {0};
-    TRY(source_open(text_is(word, "-") ? "/dev/stdin" : word, &source));
+    TRY(source_open_columns(text_is(word, "-") ? "/dev/stdin" : word, "depth|depths|z", &source));
     TRY(source_load(&source, &file));
     lks_status status = array_convert(&file, LKS_F64, depths);
     array_free(&file);

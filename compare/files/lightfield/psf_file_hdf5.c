@@ -3,6 +3,7 @@
 #include "common/paths.h"
 #include "common/system.h"
 #include "common/text.h"
+#include "compare/files/codec.h"
 
 #include <errno.h>
 #include <hdf5.h>
@@ -150,6 +151,11 @@ static void finish_plane(const reader *r, const int64_t range[2], float *plane)
 static lks_status read_psf(reader *r, const char *name, array *psf)
 {
     TRY(read_sizes(r, name));
+    /* HDF5 would make up zeros for what was never stored. No filter in use beats deflate on a PSF's floats.
+     */
+    if ((double)shape_elements(&r->taps.shape) > DEFLATE_BEST_RATIO * (double)H5Dget_storage_size(r->taps.id))
+        return bad_input("%s claims to be %s, which is more than the file holds", name,
+                         shape_as_text(&r->taps.shape).text);
     TRY(open_dataset(r->file, "CAindex", &r->ranges));
     double bytes = (pow((double)r->n * (double)r->side, 2) * sizeof(float) + 32) * (double)r->planes;
     if (bytes > (double)host_memory_free())
