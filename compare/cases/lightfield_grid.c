@@ -9,9 +9,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Strengths are shares of all the light. A pupil that fills its lenslet gives 0.18, real frames 0.16 to 0.21,
- * and a frame with the wrong N 0.03. */
-static const double least_pattern = 0.08;
+/* Strengths are shares of all the light. A pupil that just fills its lenslet gives 0.18, and one that is an
+ * eighth too wide 0.07. A frame with the wrong N gives 0.03. */
+static const double least_pattern = 0.04;
 /* Real frames that were rectified with care are within 0.7 pixels. */
 static const double most_offset = 1;
 
@@ -37,7 +37,7 @@ static double complex component(const profile *p, double frequency)
 
 /* A grid spans the frame, so its line in the spectrum is as narrow as can be. A single bead's ripple is not.
  * The search stays clear of the PSF's own second harmonic. */
-static double find_period(const profile *p, double n)
+static double find_period(const profile *p, double n, double at_n)
 {
     const int to_a_bin = 8;
     double bin = 1 / (double)p->length, best = 0, strength = 0;
@@ -47,7 +47,7 @@ static double find_period(const profile *p, double n)
         strength = fmax(strength, own);
     }
     bool narrow = strength > 3 * fmax(cabs(component(p, best - bin)), cabs(component(p, best + bin)));
-    return strength > least_pattern && narrow && fabs(best - 1 / n) > bin / 2 ? 1 / best : 0;
+    return strength > fmax(least_pattern, 2 * at_n) && narrow && fabs(best - 1 / n) > bin / 2 ? 1 / best : 0;
 }
 
 static misfit compare_axis(const profile *frame, const profile *psf)
@@ -57,8 +57,9 @@ static misfit compare_axis(const profile *frame, const profile *psf)
     /* A few lenslets say more about the scene than about the grid. */
     if (cabs(expected) < least_pattern || frame->length < 4 * psf->length || psf->length < 3)
         return (misfit){0};
-    if (cabs(seen) < least_pattern)
-        return (misfit){.period = find_period(frame, n)};
+    double period = cabs(seen) < 2 * least_pattern ? find_period(frame, n, cabs(seen)) : 0;
+    if (period > 0 || cabs(seen) < fmax(cabs(expected) / 3, least_pattern))
+        return (misfit){.period = period};
     double offset = carg(seen / expected) * n / (2 * M_PI);
     return (misfit){.offset = fabs(offset) > most_offset ? offset : 0};
 }

@@ -13,12 +13,13 @@ static double pupil(double y, double x, double period)
     return fmin(fmax((0.5 - radius) * 8, 0), 1);
 }
 
+/* Light from the neighbouring lenslets leaves little contrast, as in a real PSF. */
 static void save_psf(void)
 {
     static double psf[N][N][S][S];
     for (int i = 0; i < N * N * N * N; i++) {
         int b = i / (N * N * N), a = i / (N * N) % N, y = i / N % N, x = i % N;
-        psf[b][a][N + y - b][N + x - a] = pupil(y - (N - 1) / 2.0, x - (N - 1) / 2.0, N);
+        psf[b][a][N + y - b][N + x - a] = 0.8 + pupil(y - (N - 1) / 2.0, x - (N - 1) / 2.0, N);
     }
     save_scratch_array("psf.npy", LKS_F32, LKS_SHAPE(1, N, N, S, S), ***psf);
 }
