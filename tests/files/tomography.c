@@ -130,3 +130,14 @@ Test(tomography_files, a_note_points_to_the_option_that_a_scan_needs)
         cr_assert(o.bins < 40 || ct_phantom_error(80, slice) < 0.02, "%s", scans[i].option);
     }
 }
+
+Test(tomography_files, angles_are_taken_from_a_log_by_their_columns_name)
+{
+    save("in.npy", LKS_F32, LKS_SHAPE(3, 8), ct_random(3L * 8, 1));
+    write_scratch("plain.csv", "0\n50.5\n120\n");
+    write_scratch(
+        "log.csv",
+        "frame,time,Angle (deg),current\n1,10:02:11,0,300.2\n2,10:02:12,50.5,300.1\n3,10:02:13,120,300\n");
+    lockstep(0, "run ct-backproject/reference sinogram=in.npy theta=plain.csv slice=a.npy");
+    lockstep(0, "run ct-backproject/reference sinogram=in.npy theta=log.csv slice=b.npy && cmp a.npy b.npy");
+}

@@ -117,6 +117,17 @@ static bool is_in_hdf5(const char *place)
     return found;
 }
 
+static lks_status bind_plain(binding *b, const char *input, const char *columns)
+{
+    const char *path = binding_word(b, input);
+    array_source source;
+    if (!path)
+        return success();
+    TRY(source_open_columns(text_is(path, "-") ? "/dev/stdin" : path, columns, &source));
+    binding_add_source(b, input, source);
+    return success();
+}
+
 static lks_status open_inputs(binding *b)
 {
     scan_words words = {binding_word(b, "sinogram"), binding_word(b, "projections"), binding_word(b, "flats"),
@@ -126,15 +137,17 @@ static lks_status open_inputs(binding *b)
         return bad_input("give the angles by theta or by arc, not both");
     if (text_is(binding_case(b), "ct-project"))
         return word_is(b, "center", "auto") ? bad_input("center=auto needs a sinogram to look at")
-                                            : success();
+                                            : bind_plain(b, "theta", ANGLE_HEADINGS);
     /* A plain sinogram is left to the general formats, and at most looked at here. */
     bool wanted = is_in_hdf5(words.sinogram);
     for (size_t i = 0; i < COUNT_OF(own_words); i++)
         wanted = wanted || binding_word(b, own_words[i]);
     double first = 0, last = 0;
     if (!wanted && !word_is(b, "center", "auto") && !(words.sinogram && wants_offset_size(b)) &&
-        !is_in_hdf5(words.theta) && !is_angle_span(or_empty(words.theta), &first, &last))
-        return success();
+        !is_in_hdf5(words.theta) && !is_angle_span(or_empty(words.theta), &first, &last)) {
+        TRY(bind_plain(b, "sinogram", NULL));
+        return bind_plain(b, "theta", ANGLE_HEADINGS);
+    }
     if (!words.sinogram == !words.projections)
         return bad_input("give the scan by sinogram=FILE or by projections=FILE%s",
                          words.sinogram ? ", not both" : "");

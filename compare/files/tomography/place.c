@@ -97,11 +97,11 @@ lks_status place_frames(const char *place, bool one_row, frame_stack *stack)
     return status;
 }
 
-static lks_status load_list(const char *path, array *list)
+static lks_status load_list(const char *path, const char *column, array *list)
 {
     array_source source;
     array as_stored;
-    TRY(source_open(text_is(path, "-") ? "/dev/stdin" : path, &source));
+    TRY(source_open_columns(text_is(path, "-") ? "/dev/stdin" : path, column, &source));
     TRY(source_load(&source, &as_stored));
     lks_status status = array_convert(&as_stored, LKS_F64, list);
     list->shape = LKS_SHAPE(array_scalars(&as_stored));
@@ -109,10 +109,10 @@ static lks_status load_list(const char *path, array *list)
     return status;
 }
 
-lks_status place_list(const char *place, array *list)
+lks_status place_list(const char *place, const char *column, array *list)
 {
     char *file = hdf5_file_of(place);
-    lks_status status = !file          ? load_list(place, list)
+    lks_status status = !file          ? load_list(place, column, list)
                         : dataset_list ? dataset_list(file, inside_of(place), list)
                                        : without_hdf5(place);
     free(file);

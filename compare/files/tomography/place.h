@@ -13,6 +13,8 @@ void layout_free(scan_layout *layout);
 
 /* As frames_open and dataset_list. */
 lks_status place_frames(const char *place, bool one_row, frame_stack *stack);
-lks_status place_list(const char *place, array *list);
+#define ANGLE_HEADINGS "theta|angle|angles|rotation"
+/* Of a table with several columns, it takes the one with that name. */
+lks_status place_list(const char *place, const char *column, array *list);
 
 #endif

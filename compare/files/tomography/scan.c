@@ -42,7 +42,7 @@ static void pick_frames(frame_set *set, const frame_stack *stack, const array *k
 
 static lks_status load_keys(const char *place, int64_t frames, array *keys)
 {
-    TRY(place_list(place, keys));
+    TRY(place_list(place, "key|keys", keys));
     if (array_scalars(keys) != frames)
         return bad_input("%.300s has %" PRId64 " keys for %" PRId64 " frames", place, array_scalars(keys),
                          frames);
@@ -149,7 +149,7 @@ static lks_status load_angles(scan *s, const char *place)
                 first + (last - first) * (double)i / (double)GREATER(s->angles - 1, 1);
         return success();
     }
-    TRY(place_list(place, &s->theta));
+    TRY(place_list(place, ANGLE_HEADINGS, &s->theta));
     int64_t count = array_scalars(&s->theta);
     double *theta = s->theta.data;
     if (count != s->angles && (s->by_row || count != s->projections.own.frames))
