@@ -35,8 +35,11 @@ typedef struct {
     launch_shape launch;
 } activity;
 
-/* Once in a process. `hear` is called from any thread, late and in no order, and keeps no pointer. */
-lks_status activity_start(void (*hear)(const activity *));
+typedef enum { TRACE_ALL, TRACE_KERNELS } trace_scope;
+
+/* `hear` is called from any thread, late and in no order, and keeps no pointer. A process traces all at most
+ * once. */
+lks_status activity_start(void (*hear)(const activity *), trace_scope scope);
 /* Delivers what is left, and returns the number of records that were lost. */
 int64_t activity_stop(void);
 

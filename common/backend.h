@@ -17,7 +17,7 @@ typedef struct {
     /* The rest are NULL on the host. */
     lks_status (*describe)(gpu_facts *facts);
     bool (*read_clocks)(gpu_clocks *clocks);
-    lks_status (*start_tracer)(void (*hear)(const activity *));
+    lks_status (*start_tracer)(void (*hear)(const activity *), trace_scope scope);
     int64_t (*stop_tracer)(void);
     /* The kind of the error that the device's last wait reported; and of one that a plug-in gives in words.
      */

@@ -5,6 +5,8 @@
 #ifndef COMMON_DEVICE_H
 #define COMMON_DEVICE_H
 
+#include "common/variation.h"
+
 #include <lockstep/types.h>
 #include <stdbool.h>
 
@@ -74,6 +76,12 @@ typedef struct device {
 
     void (*start_clock)(device_stopwatch stopwatch);
     lks_status (*stop_clock)(device_reading *reading);
+
+    /* Writes new values to a dense buffer. `base` is on the device too, and NULL for values that are drawn.
+     */
+    void (*vary)(const variation *v, void *to, const void *base);
+    /* The share of the next few milliseconds that the device gives to other processes. NULL on the host. */
+    lks_status (*watch_others)(double *share);
 } device;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #define COMMON_RANDOM_H
 
 #include <stdint.h>
+#include <string.h>
 
 /* SplitMix64's output at step `index`. It also derives one seed from another. */
 static inline uint64_t random_bits(uint64_t seed, uint64_t index)
@@ -24,6 +25,18 @@ static inline uint64_t random_mix_text(uint64_t seed, const char *text)
     while (*text)
         seed = random_bits(seed, (unsigned char)*text++);
     return seed;
+}
+
+static inline uint64_t random_mix_bytes(uint64_t seed, const void *bytes, size_t count)
+{
+    uint64_t sum = 0, word = 0;
+    size_t words = count / sizeof word;
+    memcpy(&sum, (const char *)bytes + words * sizeof word, count % sizeof word);
+    for (size_t i = 0; i < words; i++) {
+        memcpy(&word, (const char *)bytes + i * sizeof word, sizeof word);
+        sum += random_bits(word, i);
+    }
+    return random_bits(seed, sum);
 }
 
 #endif

@@ -15,6 +15,8 @@ int usable_cores(void);
 size_t host_memory_free(void);
 /* The same, from the /proc and /sys under `root`. SIZE_MAX if they say nothing. */
 size_t memory_free_under(const char *root);
+/* The cores' worth of time that a container or batch job allows, from the same files; 0 for no limit. */
+double cpu_quota_under(const char *root);
 /* The text after `key` and any ':' or spaces, on the first line of the file that starts with it; or NULL. */
 char *system_file_field(const char *path, const char *key);
 /* Looks for `relative` under this program's folder, then under its parent, as an installed copy has it. */

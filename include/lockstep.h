@@ -90,7 +90,8 @@ LKS_API void lks_require_alignment(lks_variant *v, int bytes);
 /* An integer of the variant's own, read with lks_int. `values` is as on the command line: "32..1024". */
 LKS_API void lks_add_tuning(lks_variant *v, const char *name, const char *values);
 
-/* Untimed, around the calls on one set of pointers. Buffers hold no data yet. Either may be NULL. */
+/* Untimed, around the calls on one set of pointers. Only constant inputs hold data yet. Either may be NULL.
+ */
 LKS_API void lks_set_setup(lks_variant *v, lks_run_fn *setup, lks_run_fn *teardown);
 LKS_API void lks_set_user(lks_variant *v, void *user);
 
@@ -143,6 +144,9 @@ LKS_API void lks_set_generator(lks_buffer *b, lks_generator_fn *generator);
 LKS_API void lks_allow_special(lks_buffer *b);
 /* `lockstep run` needs no file for this input, and takes it from its generator. */
 LKS_API void lks_set_optional(lks_buffer *b);
+/* The input stays the same from call to call, as weights do. Set-up may read it, and runs again whenever it
+ * changes. Every other input is new in each timed call. */
+LKS_API void lks_set_constant(lks_buffer *b);
 /* In this problem the input must not affect the result. It is filled with NaN. */
 LKS_API void lks_set_unread(lks_buffer *b);
 /* Steps along `axis` may be padded: ask lks_pitch. */

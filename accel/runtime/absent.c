@@ -39,9 +39,9 @@ const queues *cuda_queues(void)
     return &absent;
 }
 
-lks_status activity_start(void (*hear)(const activity *))
+lks_status activity_start(void (*hear)(const activity *), trace_scope scope)
 {
-    (void)hear;
+    (void)hear, (void)scope;
     return cuda_is_absent();
 }
 

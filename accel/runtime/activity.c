@@ -25,6 +25,7 @@ static const CUpti_ActivityKind kinds[] = {
 
 static void *library;
 static void (*listener)(const activity *);
+static trace_scope traced;
 static _Atomic int64_t lost;
 
 #define CUPTI(function) ((__typeof__(&(function)))dlsym(library, #function))
@@ -55,7 +56,8 @@ static void read_kernel(const CUpti_ActivityKernel9 *r)
                               .registers = r->registersPerThread,
                               .shared_bytes = r->staticSharedMemory + r->dynamicSharedMemory,
                               .local_bytes = (int)r->localMemoryPerThread};
-    occupancy_find(r->deviceId, &a.launch);
+    if (traced == TRACE_ALL)
+        occupancy_find(r->deviceId, &a.launch);
     listener(&a);
     free(name);
 }
@@ -208,32 +210,49 @@ static lks_status load_library(void)
     return success();
 }
 
-lks_status activity_start(void (*hear)(const activity *))
+static lks_status attach(void)
 {
-    listener = hear;
     TRY(load_library());
-    occupancy_prepare();
     TRY(cupti_status(CUPTI(cuptiSetThreadIdType)(CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM)));
     TRY(cupti_status(CUPTI(cuptiActivityRegisterTimestampCallback)(timestamp)));
-    TRY(cupti_status(CUPTI(cuptiActivityRegisterCallbacks)(give_buffer, take_buffer)));
+    return cupti_status(CUPTI(cuptiActivityRegisterCallbacks)(give_buffer, take_buffer));
+}
+
+static bool is_traced(CUpti_ActivityKind kind)
+{
+    return traced == TRACE_ALL || kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
+}
+
+lks_status activity_start(void (*hear)(const activity *), trace_scope scope)
+{
+    listener = hear;
+    traced = scope;
+    lost = 0;
+    if (scope == TRACE_ALL)
+        occupancy_prepare();
+    TRY(attach());
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        TRY(cupti_status(CUPTI(cuptiActivityEnable)(kinds[i])));
+        if (is_traced(kinds[i]))
+            TRY(cupti_status(CUPTI(cuptiActivityEnable)(kinds[i])));
     return success();
 }
 
 int64_t activity_stop(void)
 {
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        CUPTI(cuptiActivityDisable)(kinds[i]);
+        if (is_traced(kinds[i]))
+            CUPTI(cuptiActivityDisable)(kinds[i]);
     CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    if (getenv("XFINALIZE"))
+        CUPTI(cuptiFinalize)();
     return lost;
 }
 
 #else
 
-lks_status activity_start(void (*hear)(const activity *))
+lks_status activity_start(void (*hear)(const activity *), trace_scope scope)
 {
-    (void)hear;
+    (void)hear, (void)scope;
     return failure(LKS_ERROR_UNAVAILABLE, "this Lockstep was built without cupti.h, and can't trace a GPU");
 }
 

@@ -1,6 +1,7 @@
 /* The CUDA back end of common/device.h. */
 #include "accel/runtime/cuda_status.cuh"
 #include "accel/runtime/fenced.cuh"
+#include "accel/runtime/vary.cuh"
 
 #include <chrono>
 #include <cstring>
@@ -11,6 +12,7 @@ namespace
 
 struct Gate {
     int open, gave_up;
+    long long lost_nanoseconds;
 };
 
 cudaStream_t queue;
@@ -36,6 +38,19 @@ __global__ void lockstep_hold(volatile Gate *until, long long limit)
             return;
     if (until)
         until->gave_up = 1;
+}
+
+/* Processes take turns on a GPU, so another's turn is a jump in the clock. */
+__global__ void lockstep_watch(volatile Gate *report, long long limit)
+{
+    const long long least_turn = 20000;
+    long long lost = 0;
+    for (long long begin = nanoseconds(), last = begin; last - begin < limit;) {
+        long long now = nanoseconds();
+        lost += now - last > least_turn ? now - last : 0;
+        last = now;
+    }
+    report->lost_nanoseconds = lost;
 }
 
 void note(cudaError_t error)
@@ -180,13 +195,29 @@ lks_status stop_clock(device_reading *reading)
     return success();
 }
 
+void vary(const variation *v, void *to, const void *base)
+{
+    note(launch_variation(*v, to, base, queue));
+}
+
+/* A turn lasts up to about 2 ms, so this sees at least two. */
+lks_status watch_others(double *share)
+{
+    const long long limit = 6000000;
+    lockstep_watch<<<1, 1, 0, queue>>>(gate, limit);
+    TRY(wait());
+    *share = fmin(double(gate->lost_nanoseconds) / limit, 1);
+    return success();
+}
+
 } // namespace
 
 const device *cuda_device(void)
 {
-    static const device cuda = {true,  open,        stream,      fenced_map, fenced_unmap, pin,
-                                unpin, memory_free, memory_used, copy,       fill,         evict,
-                                delay, fork,        join,        wait,       start_clock,  stop_clock};
+    static const device cuda = {true, open,        stream,      fenced_map,  fenced_unmap,
+                                pin,  unpin,       memory_free, memory_used, copy,
+                                fill, evict,       delay,       fork,        join,
+                                wait, start_clock, stop_clock,  vary,        watch_others};
     return &cuda;
 }
 

@@ -64,6 +64,13 @@ static void generate_psf(lks_problem *p, void *data, uint64_t seed)
     lf_synthetic_psf(&o, lks_int(p, "symmetry") == 0, seed, data);
 }
 
+static void add_psf(lks_problem *p, const char *name, lks_shape shape)
+{
+    lks_buffer *psf = lks_input(p, name, LKS_F32, shape);
+    lks_set_generator(psf, generate_psf);
+    lks_set_constant(psf);
+}
+
 static void describe_work(lks_problem *p, lf_case which, const lks_lightfield_options *o)
 {
     double projections = which == LF_CASE_DECONVOLVE ? 1 + 2 * (double)lks_int(p, "iterations") : 1;
@@ -86,9 +93,9 @@ static void describe(lks_problem *p, lf_case which)
     lks_buffer *input = lks_input(p, input_of(which), LKS_F32, shape_of(p, which, forward));
     if (which == LF_CASE_DECONVOLVE)
         lks_set_range(input, -0.1, 1);
-    lks_set_generator(lks_input(p, "psf", LKS_F32, psf), generate_psf);
+    add_psf(p, "psf", psf);
     if (has_stored_adjoint(p, which))
-        lks_set_generator(lks_input(p, "psf_adjoint", LKS_F32, psf), generate_psf);
+        add_psf(p, "psf_adjoint", psf);
     lks_output(p, forward ? "image" : "volume", LKS_F32, shape_of(p, which, !forward));
     if (lks_forward(p, lf_check_options(&o)))
         return;

@@ -122,13 +122,16 @@ static void describe(lks_problem *p)
     int64_t step = lks_int(p, "accumulate");
     add_generated(p, "voltages", LKS_U8, LKS_SHAPE(o.samples, o.band, o.antennas, o.polarisations),
                   generate_voltages);
-    add_generated(p, "positions", LKS_F64, LKS_SHAPE(o.antennas, 3), generate_positions);
-    lks_set_optional(
-        add_generated(p, "gains", LKS_C64, LKS_SHAPE(o.band, o.antennas, o.polarisations), generate_gains));
+    lks_set_constant(add_generated(p, "positions", LKS_F64, LKS_SHAPE(o.antennas, 3), generate_positions));
+    lks_buffer *gains =
+        add_generated(p, "gains", LKS_C64, LKS_SHAPE(o.band, o.antennas, o.polarisations), generate_gains);
+    lks_set_optional(gains);
+    lks_set_constant(gains);
     if (has_taps(p))
-        lks_set_range(lks_input(p, "taps", LKS_F32, LKS_SHAPE(o.band, o.antennas, 2, o.support)), 0, 1);
+        lks_set_constant(
+            add_generated(p, "taps", LKS_F32, LKS_SHAPE(o.band, o.antennas, 2, o.support), NULL));
     if (lks_given(p, "frequencies"))
-        lks_input(p, "frequencies", LKS_F64, LKS_SHAPE(o.band));
+        lks_set_constant(lks_input(p, "frequencies", LKS_F64, LKS_SHAPE(o.band)));
     lks_output(p, "image", LKS_F32,
                step ? LKS_SHAPE((o.samples + step - 1) / step, products, groups, n, n)
                     : LKS_SHAPE(products, groups, n, n));

@@ -97,6 +97,7 @@ static void describe(lks_problem *p, lks_ct_operation first)
     lks_buffer *theta = lks_input(p, "theta", LKS_F64, LKS_SHAPE(o.angles));
     lks_set_generator(theta, spread_angles);
     lks_set_optional(theta);
+    lks_set_constant(theta);
     lks_output(p, output_of(first), LKS_F32, projects ? sinograms : slices);
     lks_allow_split(p, "batch", 4); /* four slices share their weights */
     lks_status status = ct_check_options(&o);

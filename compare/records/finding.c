@@ -25,6 +25,7 @@ static const cause_traits causes[CAUSE_KINDS] = {
     [CAUSE_UNJOINED] = {.word = "unjoined", .by_chance = true},
     [CAUSE_MISSING_WAIT] = {.word = "missing-wait"},
     [CAUSE_DRIFT] = {.word = "drift", .needs_soak = true},
+    [CAUSE_WHILE_TIMED] = {.word = "while-timed", .by_chance = true, .needs_timing = true},
     [CAUSE_LEAK] = {.word = "leak", .needs_soak = true},
     [CAUSE_SANITIZER] = {.word = "sanitizer", .by_tool = true},
     [CAUSE_SIGN] = {.word = "sign"},

@@ -27,6 +27,7 @@ typedef enum {
     CAUSE_UNJOINED,
     CAUSE_MISSING_WAIT,
     CAUSE_DRIFT,
+    CAUSE_WHILE_TIMED,
     CAUSE_LEAK,
     CAUSE_SANITIZER,
     /* Seen in which data or sizes fail */
@@ -58,11 +59,12 @@ typedef enum {
 
 /* What it takes to see a cause again. */
 typedef struct {
-    const char *word; /* permanent */
-    bool by_chance;   /* it comes and goes, so a smaller problem that passes shows nothing */
-    bool needs_soak;  /* it shows only after many calls */
-    bool needs_flush; /* it may show only with the buffers flush against an unmapped page */
-    bool by_tool;     /* only the sanitizer sees it */
+    const char *word;  /* permanent */
+    bool by_chance;    /* it comes and goes, so a smaller problem that passes shows nothing */
+    bool needs_soak;   /* it shows only after many calls */
+    bool needs_timing; /* only timed calls show it */
+    bool needs_flush;  /* it may show only with the buffers flush against an unmapped page */
+    bool by_tool;      /* only the sanitizer sees it */
 } cause_traits;
 
 const cause_traits *traits_of(cause_kind kind);

@@ -67,7 +67,7 @@ SCHEMA(PART(subject, subject, 0), FIELD(items, 0), FIELD(depth, 0));
 #undef RECORD
 
 #define RECORD trace_request
-SCHEMA(PART(subject, subject, 0), FIELD(warm, 0));
+SCHEMA(PART(subject, subject, 0), FIELD(warm, 0), FIELD(unaltered, 0));
 #undef RECORD
 
 #define RECORD run_request
@@ -109,6 +109,7 @@ DEFINE_EXCHANGE(picture, FOR_RUNNER, subject, picture);
 DEFINE_EXCHANGE(plan, FOR_JUDGE, plan_request, problem_plan);
 DEFINE_EXCHANGE(check, FOR_PAIR, check_request, check_reply);
 DEFINE_EXCHANGE(stream, FOR_PAIR, stream_request, stream_result);
+DEFINE_EXCHANGE(judge_trace, FOR_PAIR, subject, check_reply);
 DEFINE_EXCHANGE(trace, FOR_RUNNER, trace_request, open_record);
 DEFINE_EXCHANGE(run, FOR_RUNNER, run_request, run_report);
 DEFINE_EXCHANGE(compare, FOR_JUDGE, compare_request, compare_reply);

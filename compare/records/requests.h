@@ -164,9 +164,11 @@ DECLARE_EXCHANGE(stream, stream_request, stream_result);
 typedef struct {
     subject subject;
     bool warm;
+    bool unaltered; /* altered copies of the inputs did not suit the case */
 } trace_request;
 DECLARE_RECORD(trace_request);
 DECLARE_EXCHANGE(trace, trace_request, open_record);
+DECLARE_EXCHANGE(judge_trace, subject, check_reply); /* the calls that the runner kept from its trace */
 
 typedef struct {
     subject subject;

@@ -42,7 +42,7 @@ SCHEMA(FIELD_AS("case", case_name, 0), FIELD(variant, 0), FIELD(params, ALWAYS),
        FIELD(depth, ALWAYS), FIELD(gpus, ALWAYS), PART(modes, mode_results, 0),
        FIELD(upload_seconds, MEASURED), FIELD(compute_seconds, MEASURED), FIELD(download_seconds, MEASURED),
        FIELD(duplex_seconds, MEASURED), FIELD(issue_seconds, MEASURED), FIELD(predicted_gain, MEASURED),
-       FIELD(measured_gain, MEASURED), FIELD(finding, 0));
+       FIELD(measured_gain, MEASURED), FIELD(finding, 0), FIELD(repeated_inputs, 0));
 #undef RECORD
 
 #define RECORD picture

@@ -133,6 +133,7 @@ typedef struct {
     double upload_seconds, compute_seconds, download_seconds, duplex_seconds, issue_seconds;
     double predicted_gain, measured_gain;
     char *finding;
+    text_list repeated_inputs;
 } stream_result;
 DECLARE_RECORD(stream_result);
 

@@ -4,6 +4,8 @@
 
 /* A ceiling is itself a measurement, which a good kernel may pass by a little. */
 static const double ceiling_margin = 1.1;
+/* A quiet machine's own housekeeping takes a few percent. One rival on a core takes half. */
+static const double unfair_share = 0.2;
 
 void add_caution(timing *t, caution_kind kind, const char *format, ...)
 {
@@ -51,6 +53,45 @@ static void review_threads(timing *t, bool is_reference)
                     threads, cores, plural(cores));
 }
 
+char *repeated_input_text(const text_list *names)
+{
+    char *text = NULL;
+    EACH (name, *names)
+        text_join(&text, ", ", "%s", *name);
+    text_add(&text, " could not be changed between timed calls, so a port might reuse its work; if that is "
+                    "meant: lks_set_constant(buffer);");
+    return text;
+}
+
+static void review_fairness(timing *t)
+{
+    if (t->repeated_inputs.count) {
+        char *text = repeated_input_text(&t->repeated_inputs);
+        add_caution(t, CAUTION_REPEATED_INPUT, "%s", text);
+        free(text);
+    }
+    /* Its own threads may be what it waits for. */
+    if (t->cores_taken > unfair_share && !(t->host && t->host->threads > t->host->cores))
+        add_caution(t, CAUTION_BUSY_CORES,
+                    "the cores are busy with other work: its threads waited for one %.0f%% of the time",
+                    100 * t->cores_taken);
+    if (t->gpu_taken > unfair_share)
+        add_caution(t, CAUTION_BUSY_GPU, "the GPU is busy with other work, which had %.0f%% of its time",
+                    100 * t->gpu_taken);
+    if (t->host && t->host->quota > 0 && t->host->quota < 0.9 * fmax(t->host->parallelism, 1))
+        add_caution(t, CAUTION_CPU_QUOTA, "it could keep %.2g cores busy, but the cgroup's CPU quota is %.2g",
+                    fmax(t->host->parallelism, 1), t->host->quota);
+}
+
+bool was_timed_unfairly(const timing *t)
+{
+    EACH (c, t->cautions)
+        if (c->kind == CAUTION_BUSY_GPU || c->kind == CAUTION_CPU_QUOTA ||
+            (c->kind == CAUTION_BUSY_CORES && t->stopwatch != TIMED_GATED))
+            return true;
+    return false;
+}
+
 void review_result(result *r, const ceilings *known)
 {
     timing *t = r->timing;
@@ -60,6 +101,7 @@ void review_result(result *r, const ceilings *known)
         place_under_roof(t, roof_of(known, r->backend));
     if (t->host && t->seconds >= 1e-3) /* below a millisecond, one thread may well be the best choice */
         review_threads(t, text_is(r->variant, "reference"));
+    review_fairness(t);
     if (t->escaped_seconds > 0)
         add_caution(t, CAUTION_ESCAPED,
                     "events on its stream read %s, but the GPU stays busy for %s more: work escapes to a "

@@ -9,6 +9,11 @@
  * not been probed. */
 void review_result(result *r, const ceilings *known);
 
+/* Do its cautions say that `seconds` depends on what else the machine was doing? */
+bool was_timed_unfairly(const timing *t);
+/* A new string: the caution about inputs that were the same in every timed call. */
+char *repeated_input_text(const text_list *names);
+
 PRINTF_LIKE(3) void add_caution(timing *t, caution_kind kind, const char *format, ...);
 
 #endif

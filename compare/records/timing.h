@@ -14,6 +14,10 @@ typedef enum {
     CAUTION_OVERSUBSCRIBED,
     CAUTION_ESCAPED,
     CAUTION_THROTTLED,
+    CAUTION_REPEATED_INPUT,
+    CAUTION_BUSY_CORES,
+    CAUTION_BUSY_GPU,
+    CAUTION_CPU_QUOTA,
     CAUTION_KINDS
 } caution_kind;
 
@@ -26,6 +30,7 @@ typedef struct {
     double parallelism; /* NaN where it is not known */
     int64_t threads, cores;
     double page_faults, system_share;
+    double quota; /* in cores, or 0 if there is none */
 } host_load;
 
 typedef struct {
@@ -54,6 +59,10 @@ typedef struct {
     clock_state *clocks;
     double escaped_seconds;
     double seconds, wall_seconds, uncertainty;
+    double kernel_seconds;         /* 0 without a tracer */
+    double cores_taken, gpu_taken; /* by other work, as a share of the time */
+    text_list repeated_inputs;
+    bool unaltered; /* it was timed again, since altered copies of the inputs did not suit the case */
     stopwatch_kind stopwatch;
     cache_state cache;
     double first_call_seconds, setup_seconds;

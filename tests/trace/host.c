@@ -63,7 +63,8 @@ Test(trace_host, a_sweep_warns_of_a_crippled_baseline)
     assert_has(output, "the CPU baseline runs on one thread");
     assert_has(output, "caution: twice/reference: the reference works on one of");
     assert_has(output, "threads fight over");
-    assert_lacks(output, "caution: twice/parallel");
+    assert_lacks(output, "twice/parallel: the reference");
+    assert_lacks(strstr(output, "threads fight over") + 1, "threads fight over");
     const json_t *crowded = row_where(read_records(scratch_path("s.jsonl"), "result"), "variant", "crowded");
     cr_assert(row_where(json_object_get(crowded, "cautions"), "kind", "oversubscribed"));
 }

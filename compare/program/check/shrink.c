@@ -76,8 +76,9 @@ static bool fails_again(const job *j, const named_values *params, const result *
                         check_reply *reply)
 {
     const cause_traits *cause = traits_of(like->finding->kind);
-    check_question q = {
-        .params = params, .elements = like->elements, .mode = {.soak = cause->needs_soak, .save = save}};
+    check_question q = {.params = params,
+                        .elements = like->elements,
+                        .mode = {.soak = cause->needs_soak, .timed = cause->needs_timing, .save = save}};
     lks_status status = ask_check(j, q, reply);
     if (status.code)
         result_set_skipped(&reply->result, SKIP_NOT_TRIED, status.message);
@@ -141,10 +142,10 @@ static void add_owned_word(char **line, char *word)
     free(word);
 }
 
-static char *replay_command(const job *j, const named_values *params)
+static char *replay_command(const job *j, const named_values *params, bool timed)
 {
     const session *s = j->session;
-    char *line = text_of("lockstep check");
+    char *line = text_of("lockstep %s", timed ? "sweep" : "check");
     EACH (plugin, s->plugins)
         text_add_word(&line, plugin->word);
     add_owned_word(&line, target_name(j->target));
@@ -217,7 +218,7 @@ static lks_status investigate(const job *j, const result *example, diagnosis *d)
     d->params = values_copy(&shown->params);
     d->verdict = shown->verdict;
     d->finding = finding_copy(shown->finding);
-    d->replay = replay_command(j, &d->params);
+    d->replay = replay_command(j, &d->params, cause->needs_timing);
     result_clear(&shrunk);
 
     if (of_one_call && !status.code)

@@ -1,4 +1,5 @@
 #include "compare/program/cli/settings.h"
+#include "compare/records/review.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -44,6 +45,11 @@ static int print_record(const stream_result *r)
         else if (mode->verdict)
             printf("%10s  %s\n", failed ? "FAIL" : "skip", mode->reason);
         status = failed ? EXIT_WRONG : passed && status == EXIT_UNABLE ? EXIT_WELL : status;
+    }
+    if (r->repeated_inputs.count) {
+        char *text = repeated_input_text(&r->repeated_inputs);
+        printf("  caution: %s\n", text);
+        free(text);
     }
     if (status == EXIT_WRONG && isfinite(first))
         puts("  It is right one item at a time, and wrong when items overlap: calls share something, such as "

@@ -81,15 +81,33 @@ static lks_status check_and_time(tracing *c, const target *t, const named_values
     return results_write(&s->results, "result", &result_schema, r);
 }
 
-static lks_status record(tracing *c, const target *t, const named_values *params, json_t *trace)
+static lks_status judge_traced_calls(tracing *c, const target *t, const subject *about)
+{
+    check_reply reply = {0};
+    lks_status status = session_query(&c->session, t, QUESTION(judge_trace, about, &reply));
+    if (has_failed(&reply.result)) {
+        printf("FAIL    %s/%s, while it was traced\n", t->of->name, t->variant->name);
+        finding_print(stdout, reply.result.finding);
+        c->exit_status = EXIT_WRONG;
+    }
+    check_reply_clear(&reply);
+    return status;
+}
+
+/* `passed` is the timed pass's timing, or NULL if there was none or it failed. */
+static lks_status record(tracing *c, const target *t, const named_values *params, const timing *passed,
+                         json_t *trace)
 {
     session *s = &c->session;
-    trace_request request = {subject_of(s, t, params), option_text(c->arguments, "--warm")};
+    trace_request request = {subject_of(s, t, params), option_text(c->arguments, "--warm"),
+                             passed && passed->unaltered};
     open_record reply = {0};
     retire_runner(&s->workers, USUAL_PATIENCE);
     lks_status status = session_query(s, t, QUESTION(trace, &request, &reply));
     json_object_update(trace, reply.fields);
     open_record_clear(&reply);
+    if (!status.code && passed)
+        status = judge_traced_calls(c, t, &request.subject);
     if (s->machine.ceilings)
         put(trace, "ceilings", record_to_json(&ceilings_schema, s->machine.ceilings));
     retire_runner(&s->workers, USUAL_PATIENCE);
@@ -107,12 +125,11 @@ static lks_status trace_problem(tracing *c, const target *t, const named_values 
     bool died = timed.verdict == VERDICT_CRASH || timed.verdict == VERDICT_TIMEOUT;
     if (timed.verdict)
         put(trace, "timed", record_to_json(&result_schema, &timed));
+    bool traceable = !status.code && !died;
+    if (traceable)
+        status = record(c, t, params, timed.timing, trace);
     result_clear(&timed);
-    if (status.code || died)
-        return status;
-
-    status = record(c, t, params, trace);
-    if (status.code == LKS_ERROR_ARGUMENT || interrupted)
+    if (!traceable || status.code == LKS_ERROR_ARGUMENT || interrupted)
         return status;
     if (status.code) {
         printf("%-8s%s/%s: %s\n", status.code == LKS_ERROR_FAILED ? "FAIL" : "skip", t->of->name,

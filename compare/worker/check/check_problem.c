@@ -2,6 +2,7 @@
 
 #include "common/random.h"
 #include "compare/worker/causes/from_calls.h"
+#include "compare/worker/check/time_problem.h"
 #include "compare/worker/check/trial.h"
 #include "compare/worker/device/room.h"
 #include "compare/worker/judge/inputs.h"
@@ -107,8 +108,9 @@ static lks_status run_trials(problem_check *e)
     if (e->finding || (!mode->soak && !mode->timed))
         return success();
     announce_variant(e, &last_trial, NULL);
-    TRY(call_unjudged(e, &exercise_exchange, mode, random_bits(~e->seed, 1)));
-    return e->finding ? success() : run_trial(e, &last_trial);
+    if (mode->soak)
+        TRY(call_unjudged(e, &soak_exchange, &(nothing){0}, random_bits(~e->seed, 1)));
+    return e->finding ? success() : mode->timed ? time_problem(e, &last_trial) : run_trial(e, &last_trial);
 }
 
 /* The host reports an access to the page through a signal. A GPU says only which kind of fault it was. */

@@ -208,8 +208,8 @@ static lks_status judge_calls(problem_check *e, trial_record *t)
 static lks_status conduct(problem_check *e, trial_record *t, uint64_t seed)
 {
     e->listener->announce(&(announcement){.in_reference = true}); /* the generators are the case's */
-    TRY(judge_open(&t->judge, &e->problem, &e->reference, (data_choice){t->trial->inputs, seed},
-                   e->request->subject.tolerance));
+    TRY(judge_open(&t->judge, &e->problem, &e->reference,
+                   (data_choice){.kind = t->trial->inputs, .seed = seed}, e->request->subject.tolerance));
     if (e->request->mode.save)
         TRY(save_inputs(e, &t->judge.expected->inputs));
     double start = clock_seconds();

@@ -2,6 +2,7 @@
 #include "common/device.h"
 #include "common/system.h"
 #include "common/text.h"
+#include "compare/worker/device/host_vary.h"
 
 #include <malloc.h>
 #include <stdlib.h>
@@ -137,6 +138,7 @@ const device *host_device(void)
                                 .join = nothing,
                                 .wait = success,
                                 .start_clock = start_clock,
-                                .stop_clock = stop_clock};
+                                .stop_clock = stop_clock,
+                                .vary = host_vary};
     return &host;
 }

@@ -6,6 +6,17 @@ size_t stored_bytes(const lks_problem *p, int buffer)
     return shape_elements(&b->shape) * dtype_of(stored_type(p->variant, b))->size;
 }
 
+lks_status lane_set_up(lane *l)
+{
+    if (l->set_up)
+        return success();
+    TRY(lane_wait(l));
+    if (l->problem.variant->setup)
+        TRY(call_variant(&l->problem, l->problem.variant->setup));
+    l->set_up = true;
+    return lane_wait(l);
+}
+
 lks_status lane_open(lane *l, const lks_problem *p, int ordinal)
 {
     *l = (lane){.problem = *p, .queues = p->variant->backend->queues(), .device = ordinal};
@@ -16,10 +27,7 @@ lks_status lane_open(lane *l, const lks_problem *p, int ordinal)
     l->problem.stream = l->queues->stream(l->queue);
     EACH_BUFFER (i, p)
         TRY(l->queues->allocate(stored_bytes(p, i), &l->problem.buffers[i].data));
-    if (p->variant->setup)
-        TRY(call_variant(&l->problem, p->variant->setup));
-    l->set_up = true;
-    return lane_wait(l);
+    return has_constants(p) ? success() : lane_set_up(l);
 }
 
 void lane_close(lane *l)
@@ -48,6 +56,7 @@ lks_status lane_upload(lane *l, const host_buffers *in)
 lks_status lane_launch(lane *l)
 {
     bool bridged = l->problem.variant->plugin && !l->recording;
+    TRY(lane_set_up(l));
     if (bridged)
         TRY(l->queues->follow(NULL, l->queue));
     TRY(call_variant(&l->problem, l->problem.variant->run));

@@ -1,5 +1,6 @@
 #include "compare/worker/device/variant_buffers.h"
 
+#include "common/random.h"
 #include "common/system.h"
 
 #include <string.h>
@@ -112,6 +113,17 @@ static lks_status invoke(variant_buffers *vb, lks_run_fn *callback)
     return status;
 }
 
+static lks_status set_up(variant_buffers *vb)
+{
+    double start = clock_seconds();
+    if (vb->problem.variant->setup)
+        TRY(invoke(vb, vb->problem.variant->setup));
+    vb->set_up = true;
+    TRY(buffers_wait(vb));
+    vb->setup_seconds = vb->setup_seconds > 0 ? vb->setup_seconds : clock_seconds() - start;
+    return success();
+}
+
 static lks_status tear_down(variant_buffers *vb)
 {
     bool due = vb->set_up && vb->problem.variant->teardown && !vb->faulted;
@@ -176,13 +188,7 @@ lks_status buffers_place(variant_buffers *vb, placement where)
         vb->problem.buffers[i].data = s->data;
         vb->problem.buffers[i].pitch = s->rows > 1 ? (int64_t)s->pitch / dtype_of(s->type)->size : 0;
     }
-    double start = clock_seconds();
-    if (vb->problem.variant->setup)
-        TRY(invoke(vb, vb->problem.variant->setup));
-    vb->set_up = true;
-    TRY(buffers_wait(vb));
-    vb->setup_seconds = vb->setup_seconds > 0 ? vb->setup_seconds : clock_seconds() - start;
-    return success();
+    return has_constants(&vb->problem) ? success() : set_up(vb);
 }
 
 device_copy buffers_upload(const placed_buffer *s, const void *from)
@@ -211,6 +217,19 @@ static void fill_data(const variant_buffers *vb, const placed_buffer *s, int byt
                                        LESSER(done, s->rows - done), s->pitch, s->pitch});
 }
 
+static lks_status follow_constants(variant_buffers *vb)
+{
+    uint64_t hash = 0;
+    EACH_BUFFER (i, &vb->problem)
+        if (vb->problem.buffers[i].constant && vb->problem.variant->setup)
+            hash = random_mix_bytes(hash, vb->slots[i].source, vb->slots[i].width * vb->slots[i].rows);
+    if (vb->set_up && hash == vb->constants)
+        return success();
+    vb->constants = hash;
+    TRY(tear_down(vb));
+    return set_up(vb);
+}
+
 lks_status buffers_load(variant_buffers *vb, const array_set *inputs, poison poisoned)
 {
     vb->poisoned = poisoned;
@@ -231,7 +250,8 @@ lks_status buffers_load(variant_buffers *vb, const array_set *inputs, poison poi
         s->source = s->converted.data ? s->converted.data : inputs->at[i].data;
         vb->device->copy(buffers_upload(s, s->source));
     }
-    return buffers_wait(vb);
+    TRY(buffers_wait(vb));
+    return has_constants(&vb->problem) ? follow_constants(vb) : success();
 }
 
 lks_status buffers_launch(variant_buffers *vb)

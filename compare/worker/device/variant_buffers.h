@@ -42,7 +42,8 @@ typedef struct {
     placement placed;
     poison poisoned;
     bool set_up;
-    bool faulted; /* the device reported an error, and this process can't be trusted with more */
+    uint64_t constants; /* a hash of those that set-up saw */
+    bool faulted;       /* the device reported an error, and this process can't be trusted with more */
     double setup_seconds, first_call_seconds;
 } variant_buffers;
 
@@ -51,7 +52,7 @@ lks_status buffers_open(variant_buffers *vb, const lks_problem *p, const lks_var
 lks_status buffers_close(variant_buffers *vb);
 
 bool buffers_can_place(const variant_buffers *vb, placement where);
-/* Moving the buffers runs the variant's tear-down and set-up. */
+/* Moving the buffers runs the variant's tear-down and set-up. With constant inputs, set-up waits for them. */
 lks_status buffers_place(variant_buffers *vb, placement where);
 /* `inputs` must outlive the calls that follow. */
 lks_status buffers_load(variant_buffers *vb, const array_set *inputs, poison poisoned);

@@ -135,7 +135,12 @@ lks_status expectation_begin(expectation *e, const lks_problem *p, data_choice d
         .problem = *p, .seed = random_bits(data.seed, MAX_BUFFERS), .tolerance = user ? BOXED(*user) : NULL};
     e->problem.personal = &e->personal;
     TRY(problem_describe(&e->problem)); /* again, to see what it asks for */
-    TRY(make_inputs(&e->problem, data.kind, data.seed, &e->inputs));
+    e->personal = e->personal || data.given;
+    if (!data.given)
+        TRY(make_inputs(&e->problem, data.kind, data.seed, &e->inputs));
+    EACH_BUFFER (i, p)
+        if (data.given && data.given->at[i].data)
+            TRY(array_convert(&data.given->at[i], p->buffers[i].type, &e->inputs.at[i]));
     EACH_BUFFER (i, p)
         e->problem.buffers[i].data = e->inputs.at[i].data;
     return success();

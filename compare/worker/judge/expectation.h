@@ -10,6 +10,7 @@
 typedef struct {
     pattern kind;
     uint64_t seed;
+    const array_set *given; /* in place of generated inputs; or NULL */
 } data_choice;
 
 typedef struct {

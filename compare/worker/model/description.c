@@ -71,6 +71,12 @@ void lks_set_optional(lks_buffer *b)
     b->optional = true;
 }
 
+void lks_set_constant(lks_buffer *b)
+{
+    require(b, b->role == ROLE_INPUT, "lks_set_constant", "it takes an input");
+    b->constant = true;
+}
+
 void lks_set_unread(lks_buffer *b)
 {
     require(b, b->role == ROLE_INPUT, "lks_set_unread", "it takes an input");

@@ -100,7 +100,7 @@ struct lks_buffer {
     lks_shape shape;
     value_range range;
     lks_generator_fn *generator;
-    bool optional, special, unread, pitched, partly_written, has_tolerance;
+    bool constant, optional, special, unread, pitched, partly_written, has_tolerance;
     int pitch_axis;
     double absolute, relative;
     /* For the callback that is running: */
@@ -201,6 +201,14 @@ static inline bool is_read(const lks_buffer *b)
 static inline bool is_written(const lks_buffer *b)
 {
     return b->role & ROLE_OUTPUT;
+}
+
+static inline bool has_constants(const lks_problem *p)
+{
+    EACH_BUFFER (i, p)
+        if (p->buffers[i].constant)
+            return true;
+    return false;
 }
 
 /* Does it hold data when a call starts? */

@@ -17,7 +17,10 @@ channel *peer_channel(void)
     return &peer;
 }
 
-static lks_status read_answer(const message *m, question q, const lks_problem *p, array_set *outputs)
+typedef lks_status mapper(int descriptor, const lks_problem *p, array_set *arrays);
+
+static lks_status read_answer(const message *m, question q, const lks_problem *p, mapper *map,
+                              array_set *arrays)
 {
     if (m->kind == MESSAGE_REFUSAL) {
         refusal refused;
@@ -28,10 +31,11 @@ static lks_status read_answer(const message *m, question q, const lks_problem *p
     }
     if (q.reply)
         message_read(m, q.kind->answered, q.reply);
-    return outputs && m->descriptor >= 0 ? map_outputs(m->descriptor, p, outputs) : success();
+    return arrays && m->descriptor >= 0 ? map(m->descriptor, p, arrays) : success();
 }
 
-lks_status ask_runner(question q, const array_set *inputs, const lks_problem *p, array_set *outputs)
+static lks_status ask(question q, const array_set *inputs, const lks_problem *p, mapper *map,
+                      array_set *arrays)
 {
     int shared = -1;
     if (inputs)
@@ -43,10 +47,20 @@ lks_status ask_runner(question q, const array_set *inputs, const lks_problem *p,
     message m = {.descriptor = -1};
     bool answered =
         sent && channel_receive(&peer, &m) && (m.kind == MESSAGE_REPLY || m.kind == MESSAGE_REFUSAL);
-    lks_status status = answered ? read_answer(&m, q, p, outputs)
+    lks_status status = answered ? read_answer(&m, q, p, map, arrays)
                                  : failure(LKS_ERROR_UNAVAILABLE, "the variant's process has gone");
     message_clear(&m);
     if (!answered)
         channel_close(&peer);
     return status;
+}
+
+lks_status ask_runner(question q, const array_set *inputs, const lks_problem *p, array_set *outputs)
+{
+    return ask(q, inputs, p, map_outputs, outputs);
+}
+
+lks_status ask_runner_for_inputs(question q, const lks_problem *p, array_set *inputs)
+{
+    return ask(q, NULL, p, map_inputs, inputs);
 }

@@ -15,6 +15,7 @@ channel *peer_channel(void);
  * outputs. A refusal is the status. Once the runner has gone, every question fails, and the channel is
  * closed. */
 lks_status ask_runner(question q, const array_set *inputs, const lks_problem *p, array_set *outputs);
+lks_status ask_runner_for_inputs(question q, const lks_problem *p, array_set *inputs);
 
 static inline bool peer_is_lost(void)
 {

@@ -3,6 +3,7 @@
 
 #include "compare/worker/peer/shared_arrays.h"
 #include "compare/worker/runner/calls.h"
+#include "compare/worker/timing/timed_calls.h"
 
 static runner current;
 
@@ -41,12 +42,36 @@ static lks_status answer_call(const call_order *order, call_report *report)
 }
 REQUEST(call, answer_call);
 
-static lks_status answer_exercise(const check_mode *mode, call_report *report)
+static lks_status answer_soak(const nothing *request, call_report *report)
+{
+    (void)request;
+    TRY(take_inputs());
+    return reported(runner_soak(&current, report), report);
+}
+REQUEST(soak, answer_soak);
+
+static lks_status answer_time(const timing_order *order, call_report *report)
 {
     TRY(take_inputs());
-    return reported(runner_exercise(&current, mode, report), report);
+    return reported(runner_time(&current, order, report), report);
 }
-REQUEST(exercise, answer_exercise);
+REQUEST(time, answer_time);
+
+static lks_status answer_kept_inputs(const stream_order *order, nothing *reply)
+{
+    (void)reply;
+    const kept_call *k = &kept_calls[order->which];
+    return k->draw ? reply_with_arrays(&k->inputs) : success();
+}
+REQUEST(kept_inputs, answer_kept_inputs);
+
+static lks_status answer_kept_outputs(const stream_order *order, nothing *reply)
+{
+    (void)reply;
+    const kept_call *k = &kept_calls[order->which];
+    return k->draw ? reply_with_arrays(&k->outputs) : success();
+}
+REQUEST(kept_outputs, answer_kept_outputs);
 
 static lks_status answer_close(const nothing *request, call_report *report)
 {

@@ -1,10 +1,12 @@
 /* The requests behind trace and probe. */
 #include "compare/worker/requests/worker.h"
 
+#include "compare/worker/causes/from_timing.h"
 #include "compare/worker/device/room.h"
 #include "compare/worker/probe/probe.h"
 #include "compare/worker/problems/problems.h"
 #include "compare/worker/timing/capture.h"
+#include "compare/worker/timing/kept_calls.h"
 
 static lks_status answer_problem(const subject *request, planned_problem *reply)
 {
@@ -21,9 +23,30 @@ static lks_status answer_trace(const trace_request *request, open_record *reply)
     act_as(AS_RUNNER);
     TRY(problem_of(&request->subject, true, &p));
     TRY(check_room(&p, 1, 0));
-    return capture_trace(&p, request->subject.seed, request->warm, reply->fields = json_object());
+    timing_order order = {
+        .seed = request->subject.seed, .warm = request->warm, .unaltered = request->unaltered};
+    return capture_trace(&p, &order, reply->fields = json_object());
 }
 REQUEST(trace, answer_trace);
+
+static lks_status answer_judge_trace(const subject *request, check_reply *reply)
+{
+    lks_problem p;
+    variant_buffers reference;
+    act_as(AS_JUDGE);
+    TRY(problem_of(request, true, &p));
+    kept_review r = {.problem = &p, .reference = &reference, .tolerance = request->tolerance};
+    lks_status status = buffers_open(&reference, &p, p.of->variants);
+    if (!status.code)
+        status = review_kept_calls(&r);
+    reply->result.verdict = VERDICT_PASS;
+    if (!status.code && review_failed(&r))
+        result_set_finding(&reply->result, VERDICT_FAIL, explain_timed_call(&p, &r.seen, RIGHT_UNTIMED));
+    review_close(&r);
+    buffers_close(&reference);
+    return status;
+}
+REQUEST(judge_trace, answer_judge_trace);
 
 static lks_status answer_probe(const probe_request *request, open_record *reply)
 {

@@ -24,9 +24,9 @@ static lks_status answer_load_items(const stream_order *order, nothing *reply)
 }
 REQUEST(load_items, answer_load_items);
 
-static lks_status answer_push_items(const stream_order *order, stream_report *report)
+static lks_status answer_push_items(const push_order *order, stream_report *report)
 {
-    return pusher_push(&current, (stream_mode)order->which, &report->seconds);
+    return pusher_push(&current, order, report);
 }
 REQUEST(push_items, answer_push_items);
 
@@ -39,10 +39,23 @@ static lks_status answer_fetch_item(const stream_order *order, nothing *reply)
 }
 REQUEST(fetch_item, answer_fetch_item);
 
-static lks_status answer_time_phases(const nothing *request, stream_result *times)
+static lks_status answer_keep_item(const stream_order *order, nothing *reply)
 {
-    (void)request;
-    return pusher_time_phases(&current, times);
+    (void)reply;
+    return batch_keep(&current.batch, (int)order->which);
+}
+REQUEST(keep_item, answer_keep_item);
+
+static lks_status answer_redo_item(const stream_order *order, nothing *reply)
+{
+    (void)reply;
+    return pusher_redo(&current, (int)order->which);
+}
+REQUEST(redo_item, answer_redo_item);
+
+static lks_status answer_time_phases(const push_order *order, stream_result *times)
+{
+    return pusher_time_phases(&current, order, times);
 }
 REQUEST(time_phases, answer_time_phases);
 

@@ -26,6 +26,8 @@ static double find_growth(pipeline *f, const lks_problem *one, const lks_problem
             (longer->extent[0] != 2 * b->shape.extent[0] ||
              shape_elements(longer) != 2 * shape_elements(&b->shape)))
             misuse("lks_allow_split: '%s' must grow in proportion, along its first axis alone", b->name);
+        if (f->grows[i] && b->constant)
+            misuse("lks_allow_split: '%s' is constant, so it can't be cut into parts", b->name);
         bytes += f->grows[i] ? (double)stored_bytes(one, i) : 0;
     }
     return bytes;

@@ -52,23 +52,38 @@ lks_status runner_call(runner *r, const call_order *order, call_report *report, 
     return status;
 }
 
-lks_status runner_exercise(runner *r, const check_mode *mode, call_report *report)
+static lks_status load_plainly(runner *r)
 {
-    variant_buffers *vb = &r->buffers;
-    TRY(buffers_place(vb, PLACE_GUARDED));
-    TRY(buffers_load(vb, &r->inputs, (poison){1, 1}));
-    if (mode->soak)
-        TRY(soak(vb, &report->finding));
-    if (!mode->timed || report->finding)
-        return success();
+    TRY(buffers_place(&r->buffers, PLACE_GUARDED));
+    return buffers_load(&r->buffers, &r->inputs, (poison){1, 1});
+}
+
+lks_status runner_soak(runner *r, call_report *report)
+{
+    TRY(load_plainly(r));
+    return soak(&r->buffers, &report->finding);
+}
+
+lks_status runner_time(runner *r, const timing_order *order, call_report *report)
+{
+    timed_calls calls;
+    TRY(load_plainly(r));
     report->timing = zeroed(1, sizeof *report->timing);
-    return measure(vb, mode->warm, report->timing);
+    report->timing->unaltered = order->unaltered;
+    lks_status status = timed_open(&calls, &r->buffers, &r->inputs, order);
+    if (!status.code)
+        status = measure(&calls, report->timing);
+    if (!status.code)
+        status = timed_finish(&calls);
+    timed_close(&calls);
+    return status;
 }
 
 lks_status runner_close(runner *r)
 {
     lks_status status = buffers_close(&r->buffers);
     array_set_free(&r->inputs);
+    forget_kept_calls();
     return status;
 }
 

@@ -14,7 +14,8 @@ typedef struct {
 lks_status runner_open(runner *r, const lks_problem *p, call_report *report);
 /* `outputs` receives new arrays, unless the call is unjudged. */
 lks_status runner_call(runner *r, const call_order *order, call_report *report, array_set *outputs);
-lks_status runner_exercise(runner *r, const check_mode *mode, call_report *report);
+lks_status runner_soak(runner *r, call_report *report);
+lks_status runner_time(runner *r, const timing_order *order, call_report *report);
 lks_status runner_close(runner *r);
 
 /* Puts the status of one of those in the report, with what the device says of it. */

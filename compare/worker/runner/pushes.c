@@ -19,7 +19,7 @@ typedef struct {
 static lks_status submit_share(const share *s)
 {
     for (int item = s->first, turn = 0; item < s->batch->items; item += s->step, turn++)
-        TRY(lane_submit(&s->lanes[turn % s->lane_count], batch_input(s->batch, item), &s->batch->out[item]));
+        TRY(lane_submit(&s->lanes[turn % s->lane_count], &s->batch->in[item], &s->batch->out[item]));
     return success();
 }
 
@@ -105,32 +105,51 @@ static lks_status as_graph(pusher *c)
     return lane_wait(c->lanes);
 }
 
-lks_status pusher_push(pusher *c, stream_mode mode, double *seconds)
+static lks_status load_constants(pusher *c)
+{
+    host_buffers constants = batch_constants(&c->batch);
+    for (int i = MOST_GPUS * MOST_LANES - 1; !c->has_constants && i >= 0; i--)
+        if (c->lanes[i].queues) {
+            TRY(c->lanes->queues->select(c->lanes[i].device));
+            TRY(lane_upload(&c->lanes[i], &constants));
+            TRY(lane_set_up(&c->lanes[i]));
+        }
+    c->has_constants = true;
+    return success();
+}
+
+lks_status pusher_push(pusher *c, const push_order *order, stream_report *report)
 {
     static lks_status (*const pushes[MODES])(pusher *) = {
         [MODE_PAGEABLE] = on_one_stream, [MODE_PINNED] = on_one_stream, [MODE_OVERLAPPED] = overlapped,
         [MODE_THREADS] = from_threads,   [MODE_GPUS] = on_every_gpu,    [MODE_GRAPH] = as_graph};
-    TRY(batch_place(&c->batch, mode != MODE_PAGEABLE && c->problem.variant->backend->is_gpu));
-    batch_poison(&c->batch);
+    TRY(batch_place(&c->batch, order->mode != MODE_PAGEABLE && c->problem.variant->backend->is_gpu));
+    TRY(load_constants(c));
+    TRY(batch_fill(&c->batch, order));
     double start = clock_seconds();
-    TRY(pushes[mode](c));
-    *seconds = (clock_seconds() - start) / c->batch.items;
+    TRY(pushes[order->mode](c));
+    report->seconds = (clock_seconds() - start) / c->batch.items;
+    if (order->fresh)
+        fresh_name_repeated(&c->batch.fresh, &report->repeated_inputs);
     return success();
 }
 
-enum { UPLOAD = 1, COMPUTE = 2, DOWNLOAD = 4 };
+lks_status pusher_redo(pusher *c, int item)
+{
+    return push_share(&(share){&c->batch, c->lanes, 1, item, c->batch.items, success()});
+}
+
+enum { UPLOAD = 1, DOWNLOAD = 2 };
 
 /* Back to back, for every item. Downloads have a lane of their own, so that they can meet the uploads. */
-static lks_status time_phase(pusher *c, unsigned which, double *seconds)
+static lks_status time_copies(pusher *c, unsigned which, double *seconds)
 {
     double taken[REPEATS];
     for (int i = 0; i < REPEATS; i++) {
         double start = clock_seconds();
         for (int item = 0; item < c->batch.items; item++) {
             if (which & UPLOAD)
-                TRY(lane_upload(c->lanes, batch_input(&c->batch, item)));
-            if (which & COMPUTE)
-                TRY(lane_launch(c->lanes));
+                TRY(lane_upload(c->lanes, &c->batch.in[item]));
             if (which & DOWNLOAD)
                 TRY(lane_download(c->lanes + 1, &c->batch.out[item]));
         }
@@ -142,14 +161,31 @@ static lks_status time_phase(pusher *c, unsigned which, double *seconds)
     return success();
 }
 
-lks_status pusher_time_phases(pusher *c, stream_result *times)
+/* One at a time, since each needs its own inputs. */
+static lks_status time_compute(pusher *c, double *seconds)
 {
-    TRY(time_phase(c, UPLOAD, &times->upload_seconds));
-    TRY(time_phase(c, COMPUTE, &times->compute_seconds));
-    TRY(time_phase(c, DOWNLOAD, &times->download_seconds));
-    TRY(time_phase(c, UPLOAD | DOWNLOAD, &times->duplex_seconds));
+    samples taken = {0};
+    for (; taken.count < LESSER(c->batch.items - 1, MAX_SAMPLES); taken.count++) {
+        TRY(lane_upload(c->lanes, &c->batch.in[1 + taken.count]));
+        TRY(lane_wait(c->lanes));
+        double start = clock_seconds();
+        TRY(lane_launch(c->lanes));
+        TRY(lane_wait(c->lanes));
+        taken.at[taken.count] = clock_seconds() - start;
+    }
+    *seconds = samples_median(&taken);
+    return success();
+}
+
+lks_status pusher_time_phases(pusher *c, const push_order *order, stream_result *times)
+{
+    TRY(batch_fill(&c->batch, order));
+    TRY(time_copies(c, UPLOAD, &times->upload_seconds));
+    TRY(time_compute(c, &times->compute_seconds));
+    TRY(time_copies(c, DOWNLOAD, &times->download_seconds));
+    TRY(time_copies(c, UPLOAD | DOWNLOAD, &times->duplex_seconds));
     double start = clock_seconds();
-    TRY(lane_submit(c->lanes, batch_input(&c->batch, 0), c->batch.out));
+    TRY(lane_submit(c->lanes, c->batch.in, c->batch.out));
     times->issue_seconds = clock_seconds() - start;
     return lane_wait(c->lanes);
 }

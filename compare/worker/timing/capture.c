@@ -2,8 +2,8 @@
 
 #include "common/system.h"
 #include "compare/worker/judge/inputs.h"
-#include "compare/worker/timing/measure.h"
 #include "compare/worker/timing/recorder.h"
+#include "compare/worker/timing/timed_calls.h"
 #include "compare/worker/timing/usage.h"
 
 #include <stdlib.h>
@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     variant_buffers buffers;
     array_set inputs;
-    bool warm_cache;
+    timed_calls timed;
     window setup, first, calls[MAX_CALLS];
     int call_count;
     json_t *memory;
@@ -28,7 +28,6 @@ typedef struct {
 static lks_status traced_call(capture *c, const char *phase, window *w)
 {
     variant_buffers *vb = &c->buffers;
-    prepare_call(vb, c->warm_cache);
     TRY(buffers_wait(vb));
     w->start = clock_nanoseconds();
     lks_status status = buffers_launch(vb);
@@ -80,11 +79,15 @@ static lks_status start_up(capture *c)
     int64_t gpu = (int64_t)vb->device->memory_used(), host = resident_reset();
     c->setup.start = clock_nanoseconds();
     TRY(buffers_place(vb, PLACE_GUARDED));
+    bool loads_first = has_constants(&vb->problem);
+    if (loads_first)
+        TRY(buffers_load(vb, &c->inputs, (poison){1, 1}));
     recorder_end_stages();
     recorder_span("phase", "set-up", c->setup.start, NULL);
     c->setup.end = clock_nanoseconds();
     int64_t setup_peak = resident_peak() - host;
-    TRY(buffers_load(vb, &c->inputs, (poison){1, 1}));
+    if (!loads_first)
+        TRY(buffers_load(vb, &c->inputs, (poison){1, 1}));
     TRY(buffers_keep(vb));
     TRY(traced_call(c, "first call", &c->first));
     count_buffers(c, &host, &gpu);
@@ -100,15 +103,19 @@ static int by_length(const void *a, const void *b)
     return (x->end - x->start > y->end - y->start) - (x->end - x->start < y->end - y->start);
 }
 
-static lks_status repeat(capture *c)
+static lks_status repeat(capture *c, const timing_order *order)
 {
+    TRY(timed_open(&c->timed, &c->buffers, &c->inputs, order));
     double start = clock_seconds();
-    do
-        TRY(traced_call(c, "call", &c->calls[c->call_count++]));
-    while (c->call_count < MAX_CALLS &&
-           clock_seconds() - start < budget_seconds * (c->call_count < 3 ? 10 : 1));
+    do {
+        window *w = &c->calls[c->call_count++];
+        TRY(timed_prepare(&c->timed));
+        TRY(traced_call(c, "call", w));
+        TRY(timed_record(&c->timed, 1e-9 * (double)(w->end - w->start)));
+    } while (c->call_count < MAX_CALLS &&
+             clock_seconds() - start < budget_seconds * (c->call_count < 3 ? 10 : 1));
     qsort(c->calls, c->call_count, sizeof *c->calls, by_length);
-    return success();
+    return timed_finish(&c->timed);
 }
 
 static bool is_on_device(const json_t *event)
@@ -157,32 +164,32 @@ static lks_status count_context(const capture *c, const backend *on)
     return success();
 }
 
-static lks_status record(capture *c, const lks_problem *p, uint64_t seed, json_t *trace)
+static lks_status record(capture *c, const lks_problem *p, const timing_order *order, json_t *trace)
 {
     const backend *on = p->variant->backend;
     TRY(variant_check_problem(p->variant, p));
     if (on->is_gpu)
         TRY(count_context(c, on));
-    TRY(make_inputs(p, PATTERN_SIGNED, seed, &c->inputs));
+    TRY(make_inputs(p, PATTERN_SIGNED, (uint64_t)order->seed, &c->inputs));
     TRY(buffers_open(&c->buffers, p, p->variant));
     TRY(recorder_start(on));
     lks_status status = start_up(c);
     if (!status.code)
-        status = repeat(c);
+        status = repeat(c, order);
     recorder_stop(trace);
     return status;
 }
 
-lks_status capture_trace(const lks_problem *p, uint64_t seed, bool warm_cache, json_t *trace)
+lks_status capture_trace(const lks_problem *p, const timing_order *order, json_t *trace)
 {
     capture *c = zeroed(1, sizeof *c);
-    c->warm_cache = warm_cache;
     c->memory = object_at(trace, "memory");
-    lks_status status = record(c, p, seed, trace);
+    lks_status status = record(c, p, order, trace);
     if (!status.code) {
         put(trace, "calls", json_integer(c->call_count));
         keep_wanted(c, trace);
     }
+    timed_close(&c->timed);
     lks_status closed = buffers_close(&c->buffers);
     array_set_free(&c->inputs);
     free(c);

@@ -3,6 +3,7 @@
 #include "common/activity.h"
 #include "common/samples.h"
 #include "common/system.h"
+#include "compare/worker/timing/kernel_time.h"
 #include "compare/worker/timing/usage.h"
 
 #include <math.h>
@@ -11,25 +12,15 @@ static const double warm_up_seconds = 0.02, budget_seconds = 0.25;
 
 typedef struct {
     variant_buffers *buffers;
-    bool warm_cache;
+    timed_calls *calls;
     device_stopwatch stopwatch;
     device_reading reading;
 } bench;
 
-void prepare_call(variant_buffers *vb, bool warm_cache)
-{
-    device_region regions[MAX_BUFFERS];
-    buffers_restore(vb);
-    EACH_BUFFER (i, &vb->problem)
-        regions[i] = (device_region){vb->slots[i].data, buffers_span(&vb->slots[i])};
-    if (!warm_cache)
-        vb->device->evict(regions, vb->problem.buffer_count);
-}
-
 static lks_status time_on_device(bench *b, double *seconds)
 {
     const device *d = b->buffers->device;
-    prepare_call(b->buffers, b->warm_cache);
+    TRY(timed_prepare(b->calls));
     d->start_clock(b->stopwatch);
     lks_status launched = buffers_launch(b->buffers), stopped = d->stop_clock(&b->reading);
     b->buffers->faulted = b->buffers->faulted || stopped.code;
@@ -39,7 +30,7 @@ static lks_status time_on_device(bench *b, double *seconds)
 
 static lks_status time_on_the_wall(bench *b, double *seconds)
 {
-    prepare_call(b->buffers, b->warm_cache);
+    TRY(timed_prepare(b->calls));
     TRY(buffers_wait(b->buffers));
     double start = clock_seconds();
     TRY(buffers_call(b->buffers));
@@ -50,8 +41,11 @@ static lks_status time_on_the_wall(bench *b, double *seconds)
 static lks_status collect(bench *b, lks_status (*take)(bench *, double *), samples *s)
 {
     s->count = 0;
-    for (double start = clock_seconds(); !samples_enough(s, clock_seconds() - start, budget_seconds);)
-        TRY(take(b, &s->at[s->count++]));
+    for (double start = clock_seconds(); !samples_enough(s, clock_seconds() - start, budget_seconds);
+         s->count++) {
+        TRY(take(b, &s->at[s->count]));
+        TRY(timed_record(b->calls, s->at[s->count]));
+    }
     return success();
 }
 
@@ -88,7 +82,7 @@ static lks_status warm_up(variant_buffers *vb, timing *t)
 
 static lks_status time_overrun(bench *b, double *seconds)
 {
-    buffers_restore(b->buffers);
+    TRY(timed_refresh(b->calls));
     TRY(buffers_wait(b->buffers));
     b->buffers->device->start_clock((device_stopwatch){.every_stream = b->stopwatch.every_stream});
     TRY(buffers_launch(b->buffers));
@@ -132,13 +126,15 @@ static const char *arithmetic_of(const variant_buffers *vb)
     return widest == 8 ? "f64" : widest == 2 ? "f16" : "f32";
 }
 
-lks_status measure(variant_buffers *vb, bool warm_cache, timing *t)
+lks_status measure(timed_calls *calls, timing *t)
 {
-    bench b = {.buffers = vb, .warm_cache = warm_cache};
+    variant_buffers *vb = calls->buffers;
+    bench b = {.buffers = vb, .calls = calls};
     samples wall = {0}, own = {0};
-    TRY(buffers_keep(vb));
+    core_time before = core_time_now();
     TRY(warm_up(vb, t));
     TRY(collect(&b, time_on_the_wall, &wall));
+    t->cores_taken = share_taken_since(before);
     own = wall;
     if (vb->device->queued) {
         TRY(choose_stopwatch(&b, samples_median(&wall)));
@@ -152,7 +148,7 @@ lks_status measure(variant_buffers *vb, bool warm_cache, timing *t)
                                                   : TIMED_UNGATED;
     t->wall_seconds = samples_median(&wall);
     t->uncertainty = samples_uncertainty(&own);
-    t->cache = warm_cache ? CACHE_WARM : CACHE_COLD;
+    t->cache = calls->warm_cache ? CACHE_WARM : CACHE_COLD;
     t->first_call_seconds = vb->first_call_seconds;
     t->setup_seconds = vb->setup_seconds;
     t->flops = vb->problem.flops;
@@ -162,7 +158,12 @@ lks_status measure(variant_buffers *vb, bool warm_cache, timing *t)
         values_set_real(&t->rates, vb->problem.rate_name, vb->problem.rate / t->seconds);
     for (int i = 0; i < own.count; i++)
         LIST_ADD(t->samples, own.at[i]);
-    if (vb->device->queued)
-        TRY(measure_transfers(vb, t));
+    if (vb->device->queued) {
+        TRY(vb->device->watch_others(&t->gpu_taken));
+        TRY(measure_transfers(calls, t));
+        if (!getenv("XNOCUPTI"))
+            TRY(measure_kernel_time(calls, &t->kernel_seconds));
+    }
+    fresh_name_repeated(&calls->fresh, &t->repeated_inputs);
     return success();
 }

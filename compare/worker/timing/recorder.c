@@ -169,7 +169,7 @@ static void hear_activity(const activity *a)
 lks_status recorder_start(const backend *on)
 {
     if (on->start_tracer)
-        TRY(on->start_tracer(hear_activity));
+        TRY(on->start_tracer(hear_activity, TRACE_ALL));
     pthread_mutex_lock(&lock);
     traced = on;
     lost = 0;

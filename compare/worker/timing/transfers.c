@@ -11,6 +11,7 @@ static const double budget_seconds = 0.1;
 enum { UPLOAD, COMPUTE, DOWNLOAD, TOTAL, PHASES };
 
 typedef struct {
+    timed_calls *calls;
     const device *owner; /* pinned by the variant's device, or pageable from the host */
     void *in[MAX_BUFFERS], *out[MAX_BUFFERS];
 } staging;
@@ -24,10 +25,8 @@ static lks_status stage(const variant_buffers *vb, staging *s)
     EACH_BUFFER (i, &vb->problem) {
         const lks_buffer *b = &vb->problem.buffers[i];
         size_t bytes = vb->slots[i].width * vb->slots[i].rows;
-        if (is_read(b) && !b->unread) {
+        if (is_read(b) && !b->unread && !b->constant)
             TRY(s->owner->pin(bytes, &s->in[i]));
-            memcpy(s->in[i], vb->slots[i].source, bytes);
-        }
         if (is_written(b)) {
             TRY(s->owner->pin(bytes, &s->out[i]));
             memset(s->out[i], 0, bytes); /* or the first download would pay for the page faults */
@@ -44,6 +43,16 @@ static void unstage(const staging *s)
         if (s->out[i])
             s->owner->unpin(s->out[i]);
     }
+}
+
+/* The device makes them faster than the host would. */
+static lks_status stage_fresh_inputs(variant_buffers *vb, const staging *s)
+{
+    TRY(timed_refresh(s->calls));
+    EACH_BUFFER (i, &vb->problem)
+        if (s->in[i])
+            vb->device->copy(buffers_download(&vb->slots[i], s->in[i]));
+    return buffers_wait(vb);
 }
 
 static lks_status round_trip(variant_buffers *vb, const staging *s, waits wait, double *marks)
@@ -75,7 +84,9 @@ static lks_status time_trips(variant_buffers *vb, const staging *s, waits wait, 
     for (double start = clock_seconds();
          !samples_enough(&phases[TOTAL], clock_seconds() - start, budget_seconds);) {
         double marks[PHASES] = {0};
+        TRY(stage_fresh_inputs(vb, s));
         TRY(round_trip(vb, s, wait, marks));
+        TRY(timed_record(s->calls, marks[wait.after_compute ? DOWNLOAD : TOTAL] - marks[COMPUTE]));
         for (int i = 0; i < PHASES; i++)
             phases[i].at[phases[i].count++] =
                 i == TOTAL ? marks[TOTAL] - marks[UPLOAD] : marks[i + 1] - marks[i];
@@ -101,11 +112,12 @@ static lks_status time_from(variant_buffers *vb, staging *s, timing *t)
     return success();
 }
 
-lks_status measure_transfers(variant_buffers *vb, timing *t)
+lks_status measure_transfers(timed_calls *calls, timing *t)
 {
+    variant_buffers *vb = calls->buffers;
     const device *owners[] = {vb->device, host_device()};
     for (size_t i = 0; i < COUNT_OF(owners); i++) {
-        staging s = {.owner = owners[i]};
+        staging s = {.calls = calls, .owner = owners[i]};
         lks_status status = time_from(vb, &s, t);
         unstage(&s);
         TRY(status);

@@ -60,8 +60,35 @@ host_load usage_end(host_usage *since, int64_t calls)
     return (host_load){.parallelism = seen > 0.8 * all ? seen / busiest : NAN,
                        .threads = working,
                        .cores = usable_cores(),
+                       .quota = cpu_quota_under(""),
                        .page_faults = (double)(now.page_faults - since->page_faults) / (double)calls,
                        .system_share = fmin((now.system_seconds - since->system_seconds) / all, 1)};
+}
+
+core_time core_time_now(void)
+{
+    core_time sum = {0};
+    DIR *tasks = opendir("/proc/self/task");
+    for (const struct dirent *task; tasks && (task = readdir(tasks));) {
+        char *path = text_of("/proc/self/task/%s/schedstat", task->d_name), *rest = NULL;
+        char *line = *task->d_name == '.' ? NULL : system_file_field(path, "");
+        if (line) {
+            sum.running += 1e-9 * strtod(line, &rest);
+            sum.waiting += 1e-9 * strtod(rest, NULL);
+        }
+        free(line);
+        free(path);
+    }
+    if (tasks)
+        closedir(tasks);
+    return sum;
+}
+
+double share_taken_since(core_time before)
+{
+    core_time now = core_time_now();
+    double running = now.running - before.running, waiting = now.waiting - before.waiting;
+    return running > 0 && waiting > 0 ? waiting / (running + waiting) : 0;
 }
 
 static int64_t status_bytes(const char *key)

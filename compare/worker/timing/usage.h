@@ -14,6 +14,15 @@ host_usage usage_begin(void);
 /* Ends it, and returns the load of each of that many calls. */
 host_load usage_end(host_usage *since, int64_t calls);
 
+/* The seconds that this process's threads have run, and have been ready to run while no core was free. */
+typedef struct {
+    double running, waiting;
+} core_time;
+
+core_time core_time_now(void);
+/* The waiting, as a share of both. 0 where the kernel does not say. */
+double share_taken_since(core_time before);
+
 /* Returns the resident bytes, from which the peak starts again. */
 int64_t resident_reset(void);
 int64_t resident_peak(void);

@@ -1,9 +1,10 @@
-/* A container sees its own control group as the root, while a batch job sits some levels down, and any level
- * may hold the limit. */
+/* The limits on memory and CPU time. A container sees its own control group as the root, while a batch job
+ * sits some levels down, and any level may hold the limit. */
 #include "common/system.h"
 
 #include "common/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -69,4 +70,39 @@ size_t memory_free_under(const char *root)
 size_t host_memory_free(void)
 {
     return memory_free_under("");
+}
+
+/* The first file holds the time allowed, in version 2 followed by the period. No limit is "max" or -1. */
+static const struct quota_files {
+    const char *controller, *mount, *allowed, *period;
+} quota_files[] = {{"::", "", "cpu.max", NULL},
+                   {":cpu:", "/cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us"},
+                   {":cpu,cpuacct:", "/cpu,cpuacct", "cpu.cfs_quota_us", "cpu.cfs_period_us"}};
+
+static double quota_in(const char *folder, const struct quota_files *q)
+{
+    char *path = text_of("%s/%s", folder, q->allowed), *text = system_file_field(path, ""), *rest = NULL;
+    double allowed = text ? strtod(text, &rest) : 0;
+    double period = allowed <= 0 ? 0
+                    : q->period  ? (double)number_in(folder, q->period, "", 1, 0)
+                                 : strtod(rest, NULL);
+    free(text);
+    free(path);
+    return period > 0 ? allowed / period : INFINITY;
+}
+
+double cpu_quota_under(const char *root)
+{
+    double least = INFINITY;
+    for (const struct quota_files *q = quota_files; q < quota_files + COUNT_OF(quota_files); q++) {
+        char *folder = text_of("%s/sys/fs/cgroup%s", root, q->mount);
+        size_t top = strlen(folder);
+        add_own_group(&folder, root, q->controller);
+        for (char *end = folder + strlen(folder); end; end = strrchr(folder + top, '/')) {
+            *end = '\0';
+            least = fmin(least, quota_in(folder, q));
+        }
+        free(folder);
+    }
+    return isfinite(least) ? least : 0;
 }

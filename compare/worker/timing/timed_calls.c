@@ -1,0 +1,142 @@
+#include "compare/worker/timing/timed_calls.h"
+
+#include "common/random.h"
+#include "common/system.h"
+
+#include <assert.h>
+
+/* Keeping a call costs a copy of its outputs, so large ones are kept less often. */
+enum { SMALL_OUTPUT_BYTES = 1 << 20 };
+/* A call that beats the fastest by less than this is not worth the copy. */
+static const double new_record = 0.98;
+
+kept_call kept_calls[MOST_KEPT_CALLS];
+
+static void forget(kept_call *k)
+{
+    array_set_free(&k->inputs);
+    array_set_free(&k->outputs);
+    k->draw = 0;
+}
+
+void forget_kept_calls(void)
+{
+    for (int i = 0; i < MOST_KEPT_CALLS; i++)
+        forget(&kept_calls[i]);
+}
+
+lks_status timed_open(timed_calls *c, variant_buffers *vb, const array_set *base, const timing_order *order)
+{
+    *c = (timed_calls){.buffers = vb, .warm_cache = order->warm, .least_seconds = INFINITY};
+    forget_kept_calls();
+    fresh_open(&c->fresh, &vb->problem, base, (uint64_t)order->seed, order->unaltered);
+    EACH_BUFFER (i, &vb->problem) {
+        const placed_buffer *s = &vb->slots[i];
+        assert(s->rows == 1);
+        if (c->fresh.ways[i] != FRESH_ALTERED || !vb->device->queued)
+            continue;
+        TRY(vb->device->map(s->width, &c->bases[i]));
+        vb->device->copy(flat_copy(c->bases[i].base, s->source, s->width));
+    }
+    return buffers_keep(vb);
+}
+
+void timed_close(timed_calls *c)
+{
+    for (int i = 0; i < MAX_BUFFERS; i++)
+        if (c->bases[i].base)
+            c->buffers->device->unmap(c->bases[i]);
+    fresh_close(&c->fresh);
+    *c = (timed_calls){0};
+}
+
+static void vary(const timed_calls *c, int buffer, int64_t draw)
+{
+    const placed_buffer *s = &c->buffers->slots[buffer];
+    variation v = fresh_variation(&c->fresh, buffer, draw);
+    const void *base = c->bases[buffer].base ? c->bases[buffer].base : s->source;
+    c->buffers->device->vary(&v, s->data, v.kind == VARY_DRAW ? NULL : base);
+}
+
+lks_status timed_refresh(timed_calls *c)
+{
+    variant_buffers *vb = c->buffers;
+    TRY(fresh_next(&c->fresh));
+    buffers_restore(vb);
+    EACH_BUFFER (i, &vb->problem) {
+        const placed_buffer *s = &vb->slots[i];
+        const lks_buffer *b = &vb->problem.buffers[i];
+        if (is_varied(c->fresh.ways[i]))
+            vary(c, i, c->fresh.draw);
+        else if (c->fresh.ways[i] == FRESH_GENERATED)
+            vb->device->copy(buffers_upload(s, c->fresh.generated.at[i].data));
+        else if (is_written(b) && !is_loaded(b))
+            vb->device->fill(s->data, poison_byte(1), s->width);
+    }
+    return success();
+}
+
+lks_status timed_prepare(timed_calls *c)
+{
+    variant_buffers *vb = c->buffers;
+    device_region regions[MAX_BUFFERS];
+    TRY(timed_refresh(c));
+    EACH_BUFFER (i, &vb->problem)
+        regions[i] = (device_region){vb->slots[i].data, buffers_span(&vb->slots[i])};
+    if (!c->warm_cache)
+        vb->device->evict(regions, vb->problem.buffer_count);
+    return success();
+}
+
+static lks_status keep(timed_calls *c, kept_call *k)
+{
+    forget(k);
+    k->draw = c->fresh.draw;
+    EACH_BUFFER (i, &c->buffers->problem)
+        if (c->fresh.ways[i] == FRESH_GENERATED)
+            TRY(array_convert(&c->fresh.generated.at[i], c->buffers->problem.buffers[i].type,
+                              &k->inputs.at[i]));
+    return buffers_fetch(c->buffers, &k->outputs);
+}
+
+/* If the fastest call did the whole work, no call gained by skipping it. The others are reservoir samples. */
+lks_status timed_record(timed_calls *c, double seconds)
+{
+    c->count++;
+    if (seconds < new_record * c->least_seconds) {
+        c->least_seconds = seconds;
+        TRY(keep(c, kept_calls));
+    }
+    int wanted = array_set_bytes(&kept_calls->outputs) <= SMALL_OUTPUT_BYTES ? MOST_KEPT_CALLS : 2;
+    for (int i = 1; i < wanted; i++)
+        if (random_bits(clock_nanoseconds(), i) % c->count == 0)
+            TRY(keep(c, &kept_calls[i]));
+    return success();
+}
+
+/* They are made again, since the variant may have overwritten those that it was given. */
+static lks_status recover_input(timed_calls *c, int buffer, kept_call *k)
+{
+    variant_buffers *vb = c->buffers;
+    const lks_buffer *b = &vb->problem.buffers[buffer];
+    if (!is_varied(c->fresh.ways[buffer]))
+        return array_convert(&c->fresh.base->at[buffer], b->type, &k->inputs.at[buffer]);
+    array stored;
+    TRY(array_create(&stored, vb->slots[buffer].type, b->shape));
+    vary(c, buffer, k->draw);
+    vb->device->copy(buffers_download(&vb->slots[buffer], stored.data));
+    lks_status status = buffers_wait(vb);
+    if (!status.code)
+        status = array_convert(&stored, b->type, &k->inputs.at[buffer]);
+    array_free(&stored);
+    return status;
+}
+
+lks_status timed_finish(timed_calls *c)
+{
+    for (kept_call *k = kept_calls; k < kept_calls + MOST_KEPT_CALLS && k->draw; k++)
+        EACH_BUFFER (i, &c->buffers->problem)
+            if (is_loaded(&c->buffers->problem.buffers[i]) && !k->inputs.at[i].data)
+                TRY(recover_input(c, i, k));
+    return success();
+}

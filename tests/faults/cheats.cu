@@ -1,0 +1,2 @@
+/* The same cheats, on CUDA. */
+#include "cheats.c" /* NOLINT(bugprone-suspicious-include) */

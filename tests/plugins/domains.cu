@@ -1,0 +1,2 @@
+/* The same ports, on CUDA. */
+#include "domains.c" /* NOLINT(bugprone-suspicious-include) */
