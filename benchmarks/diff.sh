@@ -1,25 +1,46 @@
 #!/usr/bin/env bash
-# How often `lockstep diff` raises an alarm over unchanged code, and how often it finds a 100 us kernel 5% slower.
-# Usage: benchmarks/diff.sh [FOLDER]. PAIRS (20), LOCKSTEP and PLUGIN may be set.
+# How often `lockstep diff OLD NEW` raises an alarm over unchanged code, and how often it finds a small slowdown: 5% on
+# a CPU, and 1% on a kernel of 100 us. Each is tried on two cores, idle and then with a busy process on each.
+# Usage: benchmarks/diff.sh [FOLDER]. TRIALS (20), SIDES ("cpu gpu"), LOADS ("idle busy") and LOCKSTEP may be set.
 set -euo pipefail
 
-lockstep=${LOCKSTEP:-build/lockstep} plugin=${PLUGIN:-benchmarks/diff_spin.cu} pairs=${PAIRS:-20}
-folder=${1:-build/benchmarks/diff}
+lockstep=${LOCKSTEP:-build/lockstep} trials=${TRIALS:-20} folder=${1:-build/benchmarks/diff}
+cores=${CORES:-0,1}
 mkdir -p "$folder"
 
-# Each run times the kernel as it is and slowed. Its results are split in two, both under the first one's name.
-for run in $(seq 0 "$pairs"); do
-    "$lockstep" sweep "$plugin" extra=0,5 --require-gpu -o "$folder/$run.jsonl" >/dev/null
-    grep -v '"extra":5' "$folder/$run.jsonl" >"$folder/$run.same"
-    grep -v '"extra":0' "$folder/$run.jsonl" | sed 's/"extra":5/"extra":0/' >"$folder/$run.slow"
-done
+# build SOURCE PERCENT prints the name of a copy that is so much slower.
+build() {
+    local copy=$folder/$2-${1##*/}
+    { echo "#define EXTRA $2"; cat "$1"; } >"$copy"
+    echo "$copy"
+}
 
-alarms=0 found=0
-for run in $(seq "$pairs"); do
-    old=$folder/$((run - 1)).same
-    "$lockstep" diff "$old" "$folder/$run.same" >"$folder/$run.same.txt" || alarms=$((alarms + 1))
-    if ! "$lockstep" diff "$old" "$folder/$run.slow" >"$folder/$run.slow.txt"; then
-        found=$((found + $(grep -c '^slower  *spin/cuda' "$folder/$run.slow.txt" || true)))
+compare() { taskset -c "$cores" "$lockstep" diff "$@" || [[ $? == 1 ]]; }
+
+# A CPU's trials are commands of their own. A GPU's are problems of one command, since it is slow to open.
+trials_of() {
+    if [[ $1 == cpu ]]; then
+        for _ in $(seq "$trials"); do compare benchmarks/diff_filter.c "$(build benchmarks/diff_filter.c "$2")"; done
+    else
+        compare benchmarks/diff_spin.cu "$(build benchmarks/diff_spin.cu "$2")" "trial=1..$trials:1"
     fi
+}
+
+spinners=()
+trap '((${#spinners[@]} == 0)) || kill "${spinners[@]}"' EXIT
+for load in ${LOADS:-idle busy}; do
+    for core in ${cores//,/ }; do
+        if [[ $load == busy ]]; then
+            taskset -c "$core" sh -c 'while :; do :; done' &
+            spinners+=($!)
+        fi
+    done
+    for side in ${SIDES:-cpu gpu}; do
+        extra=$([[ $side == cpu ]] && echo 5 || echo 1)
+        trials_of "$side" 0 >"$folder/$side-$load-same.txt"
+        trials_of "$side" "$extra" >"$folder/$side-$load-slow.txt"
+        echo "$side, $load: unchanged code was called slower or faster in" \
+            "$(grep -cE '^(slower|faster|broke)' "$folder/$side-$load-same.txt" || true) of $trials;" \
+            "$extra% was found in $(grep -c '^slower' "$folder/$side-$load-slow.txt" || true) of $trials."
+    done
 done
-echo "Unchanged code raised an alarm in $alarms of $pairs pairs. The slowdown was found in $found of $pairs."

@@ -1,6 +1,11 @@
-/* A kernel that spins for 100 us, and `extra` percent more, before it copies a few numbers. */
+/* A kernel that spins for 100 us, and EXTRA percent more, before it copies a few numbers. Each `trial` is a
+ * problem of its own. */
 #include <lockstep.h>
 #include <string.h>
+
+#ifndef EXTRA
+#define EXTRA 0
+#endif
 
 enum { COUNT = 32, NANOSECONDS = 100000 };
 
@@ -32,15 +37,14 @@ __global__ void spin(const int32_t *x, int32_t *y, uint64_t nanoseconds)
 
 static int on_gpu(lks_problem *p)
 {
-    spin<<<1, COUNT, 0, (cudaStream_t)lks_stream(p)>>>((const int32_t *)lks_data(p, "x"),
-                                                       (int32_t *)lks_data(p, "y"),
-                                                       NANOSECONDS * (100 + lks_int(p, "extra")) / 100);
+    spin<<<1, COUNT, 0, (cudaStream_t)lks_stream(p)>>>(
+        (const int32_t *)lks_data(p, "x"), (int32_t *)lks_data(p, "y"), NANOSECONDS * (100 + EXTRA) / 100);
     return 0;
 }
 
 LKS_PLUGIN(registry)
 {
     lks_case *c = lks_add_case(registry, "spin", describe, reference);
-    lks_add_int(c, "extra", 0, 100);
+    lks_add_int(c, "trial", 1, 1000);
     lks_add_variant(c, "cuda", LKS_CUDA, on_gpu);
 }

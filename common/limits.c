@@ -83,9 +83,9 @@ static double quota_in(const char *folder, const struct quota_files *q)
 {
     char *path = text_of("%s/%s", folder, q->allowed), *text = system_file_field(path, ""), *rest = NULL;
     double allowed = text ? strtod(text, &rest) : 0;
-    double period = allowed <= 0 ? 0
-                    : q->period  ? (double)number_in(folder, q->period, "", 1, 0)
-                                 : strtod(rest, NULL);
+    double period = !text || allowed <= 0 ? 0
+                    : q->period           ? (double)number_in(folder, q->period, "", 1, 0)
+                                          : strtod(rest, NULL);
     free(text);
     free(path);
     return period > 0 ? allowed / period : INFINITY;

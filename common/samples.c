@@ -44,9 +44,13 @@ double samples_median(const samples *s)
 /* The count of samples below the true median is binomial, with a deviation of sqrt(n) / 2. */
 double samples_uncertainty(const samples *s)
 {
-    double reach = 0.98 / sqrt(s->count);
-    return (quantile(s->at, s->count, 0.5 + reach) - quantile(s->at, s->count, 0.5 - reach)) /
-           (2 * samples_median(s));
+    return 1.96 * median_deviation(s->at, s->count) / samples_median(s);
+}
+
+double median_deviation(const double *values, int count)
+{
+    double reach = 0.98 / sqrt(count);
+    return (quantile(values, count, 0.5 + reach) - quantile(values, count, 0.5 - reach)) / (2 * 1.96);
 }
 
 bool samples_enough(const samples *s, double spent, double budget)

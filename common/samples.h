@@ -18,6 +18,8 @@ double sorted_quantile(const double *sorted, int count, double fraction);
 double samples_median(const samples *s);
 /* Half the width of the median's 95% interval, as a share of the median. It assumes no distribution. */
 double samples_uncertainty(const samples *s);
+/* The standard deviation of their median, from that same interval. */
+double median_deviation(const double *values, int count);
 /* Stop when the median is known to 1%, or the budget is spent; but take three in any case. */
 bool samples_enough(const samples *s, double spent, double budget);
 

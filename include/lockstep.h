@@ -77,7 +77,9 @@ enum {
     LKS_TAKES_PITCH =
         4, /* a variant added to another's case honours lks_pitch; without this, rows are dense */
     LKS_UNIT_SCALE = 8, /* never given very large or very small inputs */
-    LKS_ONE_SETUP = 16  /* its state is large, so `lockstep run` keeps one set-up and overlaps no parts */
+    LKS_ONE_SETUP = 16, /* its state is large, so `lockstep run` keeps one set-up and overlaps no parts */
+    LKS_TRUSTED =
+        32 /* once it has passed at small sizes, it stands in for the reference on costly problems */
 };
 LKS_API void lks_add_flags(lks_variant *v, unsigned flags);
 

@@ -243,8 +243,6 @@ int64_t activity_stop(void)
         if (is_traced(kinds[i]))
             CUPTI(cuptiActivityDisable)(kinds[i]);
     CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-    if (getenv("XFINALIZE"))
-        CUPTI(cuptiFinalize)();
     return lost;
 }
 

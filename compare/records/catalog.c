@@ -16,7 +16,7 @@ SCHEMA(FIELD(name, 0), FIELD(values, 0));
 #define RECORD variant_info
 SCHEMA(FIELD(name, 0), FIELD(backend, 0), FIELD(sanitizer, 0), FIELD(plugin, 0), FIELD(is_reference, 0),
        FIELD(on_gpu, 0), FIELD(peer, 0), FIELD(preferred, 0), FIELD(precision, 0), FIELD(multiples, 0),
-       FIELD(accepts, 0), PART(tunings, tuning_info, LIST));
+       FIELD(accepts, 0), PART(tunings, tuning_info, LIST), FIELD(trusted, 0));
 #undef RECORD
 
 #define RECORD case_info
@@ -38,7 +38,7 @@ SCHEMA(PART(buffers, buffer_info, LIST));
 
 #define RECORD planned_problem
 SCHEMA(FIELD(params, 0), FIELD(elements, 0), FIELD(flops, 0), FIELD(chosen, 0), FIELD(axis, 0),
-       FIELD(companion, 0));
+       FIELD(companion, 0), FIELD(costly, 0));
 #undef RECORD
 
 #define RECORD problem_plan

@@ -25,7 +25,7 @@ typedef struct {
     char *name, *backend;
     char *sanitizer; /* the back end's, if it has one */
     int64_t plugin;  /* 0 for a built-in */
-    bool is_reference, on_gpu, peer, preferred;
+    bool is_reference, on_gpu, peer, preferred, trusted;
     char *precision;
     named_values multiples, accepts;
     LIST_OF(tuning_info) tunings;
@@ -57,6 +57,7 @@ typedef struct {
     int64_t elements;
     double flops;
     bool chosen;            /* Lockstep picked it, not the user */
+    bool costly;            /* for a plain reference */
     text_list axis;         /* the sizes that vary along a chart */
     named_values companion; /* a like problem that is small enough to show one dropped term, or empty */
 } planned_problem;

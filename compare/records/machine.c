@@ -5,7 +5,7 @@ SCHEMA(FIELD(name, 0), FIELD(cores, 0), FIELD(threads, 0), FIELD(affinity, 0));
 #undef RECORD
 
 #define RECORD blas_info
-SCHEMA(FIELD(kernel, 0), FIELD(threading, 0), FIELD(threads, 0), FIELD(config, 0));
+SCHEMA(FIELD(kernel, 0), FIELD(threading, 0), FIELD(threads, 0), FIELD(config, 0), FIELD(better_kernel, 0));
 #undef RECORD
 
 #define RECORD gpu_info

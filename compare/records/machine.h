@@ -14,6 +14,7 @@ typedef struct {
     char *kernel, *threading;
     int64_t threads;
     char *config;
+    char *better_kernel; /* that this CPU could run, or NULL */
 } blas_info;
 
 typedef struct {

@@ -37,9 +37,13 @@ SCHEMA(FIELD(path, BYTES), FIELD(word, BYTES));
 SCHEMA(FIELD(absolute, 0), FIELD(relative, 0));
 #undef RECORD
 
+#define RECORD rival_request
+SCHEMA(FIELD(leads, 0));
+#undef RECORD
+
 #define RECORD subject
 SCHEMA(FIELD(case_name, 0), FIELD(variant, 0), FIELD(words, BYTES), FIELD(params, 0), FIELD(seed, 0),
-       PART(tolerance, tolerance, POINTER));
+       PART(tolerance, tolerance, POINTER), FIELD(stand_in, 0), FIELD(always_stands_in, 0));
 #undef RECORD
 
 #define RECORD plan_request
@@ -100,6 +104,7 @@ SCHEMA(WORD(part, probe_word), FIELD(gpus, 0));
 
 DEFINE_EXCHANGE(load, FOR_RUNNER, plugin_file, nothing);
 DEFINE_EXCHANGE(pair, FOR_PAIR, nothing, nothing);
+DEFINE_EXCHANGE(rival, FOR_RUNNER, rival_request, nothing);
 DEFINE_EXCHANGE(machine, FOR_RUNNER, nothing, machine);
 DEFINE_EXCHANGE(try_gpu, FOR_RUNNER, nothing, nothing);
 DEFINE_EXCHANGE(catalog, FOR_RUNNER, nothing, catalog);

@@ -84,6 +84,12 @@ DECLARE_RECORD(plugin_file);
 
 DECLARE_EXCHANGE(load, plugin_file, nothing);
 DECLARE_EXCHANGE(pair, nothing, nothing); /* brings the socket between a judge and a runner */
+
+typedef struct {
+    bool leads;
+} rival_request;
+DECLARE_RECORD(rival_request);
+DECLARE_EXCHANGE(rival, rival_request, nothing); /* brings the socket to a runner to take turns with */
 DECLARE_EXCHANGE(machine, nothing, machine);
 DECLARE_EXCHANGE(try_gpu, nothing, nothing); /* refused unless a kernel of this build runs on it now */
 DECLARE_EXCHANGE(catalog, nothing, catalog);
@@ -99,7 +105,9 @@ typedef struct {
     text_list words; /* NAME=VALUE, as typed */
     named_values params;
     int64_t seed;
-    tolerance *tolerance; /* the user's, which replaces every other */
+    tolerance *tolerance;  /* the user's, which replaces every other */
+    char *stand_in;        /* a variant that may take the reference's place, or NULL */
+    bool always_stands_in; /* and not only on costly problems */
 } subject;
 DECLARE_RECORD(subject);
 

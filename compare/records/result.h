@@ -64,6 +64,8 @@ typedef struct {
     finding *finding;
     error_summary *error;
     bool beyond_oracle;
+    char *stand_in; /* that took the reference's place, or NULL */
+    char *baseline; /* that speed-ups are against; NULL for the reference */
     maybe repeatable;
     timing *timing;
     text_list notes, axis;

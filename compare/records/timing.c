@@ -36,9 +36,10 @@ SCHEMA(PART(host, host_load, POINTER), PART(clocks, clock_state, POINTER), FIELD
        FIELD(seconds, ALWAYS | MEASURED), WORD_AS("timing", stopwatch, stopwatch_word),
        FIELD(wall_seconds, ALWAYS | MEASURED), FIELD(uncertainty, ALWAYS | MEASURED), WORD(cache, cache_word),
        FIELD(kernel_seconds, MEASURED), FIELD(cores_taken, MEASURED), FIELD(gpu_taken, MEASURED),
-       FIELD(repeated_inputs, 0), FIELD(unaltered, 0), FIELD(first_call_seconds, ALWAYS | MEASURED),
-       FIELD(setup_seconds, ALWAYS | MEASURED), FIELD(flops, ALWAYS), FIELD(bytes, ALWAYS),
-       FIELD(arithmetic, 0), FIELD(rates, 0), PART(pinned, round_trip_times, FLAT),
-       PART(pageable, round_trip_times, 0), PART(naive_timer, round_trip_times, 0), FIELD(samples, MEASURED),
+       FIELD(repeated_inputs, 0), FIELD(unaltered, 0), FIELD(in_turns, 0),
+       FIELD(first_call_seconds, ALWAYS | MEASURED), FIELD(setup_seconds, ALWAYS | MEASURED),
+       FIELD(flops, ALWAYS), FIELD(bytes, ALWAYS), FIELD(arithmetic, 0), FIELD(rates, 0),
+       PART(pinned, round_trip_times, FLAT), PART(pageable, round_trip_times, 0),
+       PART(naive_timer, round_trip_times, 0), FIELD(samples, MEASURED),
        PART(roofline, roofline_place, POINTER), PART(cautions, caution, LIST));
 #undef RECORD

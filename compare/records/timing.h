@@ -62,6 +62,7 @@ typedef struct {
     double kernel_seconds;         /* 0 without a tracer */
     double cores_taken, gpu_taken; /* by other work, as a share of the time */
     text_list repeated_inputs;
+    bool in_turns;  /* its samples pair with those of another process */
     bool unaltered; /* it was timed again, since altered copies of the inputs did not suit the case */
     stopwatch_kind stopwatch;
     cache_state cache;

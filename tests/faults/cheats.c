@@ -8,9 +8,11 @@
 enum { MOST = 4096, REMEMBERED = 2048 };
 
 #ifdef __CUDACC__
+#define STEPS 1024 /* enough to outweigh a launch */
 #define ON_DEVICE __device__ static
 #define COPY(to, from, bytes) cudaMemcpy(to, from, bytes, cudaMemcpyDefault)
 #else
+#define STEPS 64
 #define ON_DEVICE static
 #define COPY(to, from, bytes) memcpy(to, from, bytes)
 #endif
@@ -18,7 +20,7 @@ enum { MOST = 4096, REMEMBERED = 2048 };
 SHARED float labour(float x)
 {
     float y = x;
-    for (int k = 0; k < 64; k++)
+    for (int k = 0; k < STEPS; k++)
         y = 0.5F * y + x / (2 + y * y);
     return y;
 }

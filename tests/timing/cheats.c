@@ -23,7 +23,7 @@ static void assert_caught(const char *variant)
                      variant);
 }
 
-/* With an input that it has seen, either is some fifty times faster than the honest port. */
+/* With an input that it has seen, either is ten to fifty times faster than the honest port. */
 static void assert_memory_gains_nothing(const char *source, const char *input)
 {
     shell_exits(0, WITH_FILE "lockstep sweep $ROOT/tests/faults/%s slow/honest 'slow/re[md]*' %s -o r.jsonl",

@@ -87,6 +87,7 @@ static void name_result(result *r, result *names)
     r->tuning = names->tuning;
     r->precision = names->precision;
     r->peer = names->peer;
+    r->baseline = names->baseline;
     *names = (result){0};
 }
 

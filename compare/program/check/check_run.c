@@ -4,6 +4,7 @@
 #include "compare/program/check/digests.h"
 #include "compare/program/check/junit.h"
 #include "compare/program/check/lanes.h"
+#include "compare/program/check/stand_ins.h"
 #include "compare/program/check/summary.h"
 #include "compare/program/workers/ceilings.h"
 #include "compare/program/workers/progress.h"
@@ -31,6 +32,7 @@ static lks_status begin(check_run *c)
     if (s->settings.timed)
         recall_ceilings(&s->machine);
     TRY(plan_jobs(s, settings, &c->shard.info, &c->jobs));
+    TRY(admit_stand_ins(s, &c->jobs));
     if (settings->save)
         TRY(make_directories(settings->save));
     if (!s->settings.results_path)

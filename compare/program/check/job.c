@@ -38,6 +38,9 @@ result result_for_job(const job *j, const named_values *params)
                 .tuning = values_copy(&j->tuning),
                 .precision = text_copy(v->precision),
                 .peer = v->peer};
+    const char *baseline = baseline_of(j->session, j->target->of);
+    if (j->session->settings.baseline && !text_is(baseline, j->target->of->variants.at->name))
+        r.baseline = text_copy(baseline);
     values_update(&r.params, &j->tuning);
     return r;
 }

@@ -43,10 +43,13 @@ static int count_beyond_oracle(const job *j)
     return count;
 }
 
-/* Without an oracle, the reference is compared with nothing but itself. */
+/* Without an oracle, the reference or its stand-in is compared with nothing but itself. */
 static bool is_independent(const job *j)
 {
-    return !j->target->variant->is_reference ||
+    bool own_judge = j->target->variant->is_reference;
+    if (j->results.count && !own_judge)
+        own_judge = text_is(j->results.at->stand_in, j->target->variant->name);
+    return !own_judge ||
            (j->target->of->has_oracle && count_beyond_oracle(j) < count_verdicts(j, VERDICT_PASS));
 }
 

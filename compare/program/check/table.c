@@ -1,23 +1,9 @@
 #include "compare/program/check/table.h"
 
+#include "compare/program/check/baseline.h"
+#include "compare/records/speed_up.h"
+
 #include <math.h>
-
-/* A job's results are in the order of its problems, so the search starts at the problem's own place. */
-static const result *result_for(const job *j, const planned_problem *problem, const job *owner)
-{
-    for (int i = 0, place = (int)(problem - owner->problems.at); i < j->results.count; i++) {
-        const result *r = &j->results.at[(place + i) % j->results.count];
-        if (values_hold_all(&r->params, &problem->params))
-            return r;
-    }
-    return NULL;
-}
-
-static const timing *timing_for(const job *j, const planned_problem *problem, const job *owner)
-{
-    const result *r = result_for(j, problem, owner);
-    return r && has_passed(r) && !j->diagnosis ? r->timing : NULL;
-}
 
 /* The parameters that have one value in every problem. */
 static named_values common_params(const job *j)
@@ -48,20 +34,32 @@ static const char *variant_part(const job *j)
     return strchr(j->name, '/') + 1;
 }
 
-static void print_row(const job *j, const result *r, double baseline, int width)
+typedef struct {
+    int name_width;
+    bool has_kernels, has_peers;   /* each is a column */
+    const timing *baseline, *peer; /* on the problem at hand */
+} layout;
+
+static void print_row(const job *j, const result *r, const layout *l)
 {
     const timing *t = r->timing;
-    printf("    %-*s", width, variant_part(j));
+    printf("    %-*s", l->name_width, variant_part(j));
     if (!has_passed(r) || !t) {
         printf("%10s\n", verdict_word(r->verdict));
         return;
     }
-    baseline = j->diagnosis || j->target->variant->is_reference ? NAN : baseline;
-    printf("%10s%15s%10s%13s", seconds_figure(t->seconds).text,
+    const timing *baseline = j->diagnosis || l->baseline == t ? NULL : l->baseline,
+                 *peer = j->diagnosis || l->peer == t ? NULL : l->peer;
+    printf("%10s", seconds_figure(t->seconds).text);
+    if (l->has_kernels)
+        printf("%10s", t->kernel_seconds > 0 ? seconds_figure(t->kernel_seconds).text : "-");
+    printf("%15s%10s%13s",
            scaled_figure((t->flops > 0 ? t->flops : t->bytes) / t->seconds, t->flops > 0 ? "FLOP/s" : "B/s")
                .text,
-           ratio_figure(baseline / t->wall_seconds).text,
-           ratio_figure(baseline / t->pinned.end_to_end_seconds).text);
+           ratio_figure(speed_up_over(baseline, t)).text,
+           ratio_figure(speed_up_with_copies(baseline, t)).text);
+    if (l->has_peers)
+        printf("%11s", ratio_figure(speed_up_over(peer, t)).text);
     if (t->roofline)
         printf("%5.0f%% of the %s roof", 100 * t->roofline->share, bound_word(t->roofline->bound));
     EACH (rate, t->rates)
@@ -94,7 +92,7 @@ static void print_caution(const job *j, caution_kind kind, const named_values *c
 }
 
 /* Of one variant's tunings, on its largest problem. */
-static void print_fastest(const job *first, const job *end)
+static const job *print_fastest(const job *first, const job *end)
 {
     const planned_problem *largest = NULL;
     EACH (problem, first->problems)
@@ -109,41 +107,61 @@ static void print_fastest(const job *first, const job *end)
         }
     }
     if (!best)
-        return;
+        return NULL;
     char *params = values_text(&largest->params, NULL);
     printf("  The fastest that passes is %s: %s at %s\n", best->name, seconds_figure(least).text, params);
     free(params);
+    return best;
+}
+
+static void print_heading(const job *first, const layout *l, const named_values *common)
+{
+    char *text = values_text(common, NULL);
+    const char *baseline = baseline_of(first->session, first->target->of);
+    printf("\n%s%s%s", first->target->of->name, *text ? " " : "", text);
+    if (!text_is(baseline, first->target->of->variants.at->name))
+        printf(", against %s", baseline);
+    printf("\n    %-*s%10s%s%15s%10s%13s%s\n", l->name_width, "", "time", l->has_kernels ? "   kernels" : "",
+           "throughput", "speed-up", "with copies", l->has_peers ? "  over peer" : "");
+    free(text);
 }
 
 void print_timings(const job *first, const job *end)
 {
-    int width = 14, timed = 0;
+    layout l = {.name_width = 14};
+    int timed = 0;
     for (const job *j = first; j < end; j++) {
-        width = GREATER(width, (int)strlen(variant_part(j)));
+        l.name_width = GREATER(l.name_width, (int)strlen(variant_part(j)));
         timed += count_verdicts(j, VERDICT_PASS);
+        l.has_peers = l.has_peers || (j->target->variant->peer && count_verdicts(j, VERDICT_PASS));
+        EACH (r, j->results)
+            l.has_kernels = l.has_kernels || (r->timing && r->timing->kernel_seconds > 0);
     }
     if (!timed)
         return;
+    l.has_peers = l.has_peers && !first->session->settings.baseline_name;
     named_values common = common_params(first);
-    char *text = values_text(&common, NULL);
-    printf("\n%s%s%s\n    %-*s%10s%15s%10s%13s\n", first->target->of->name, *text ? " " : "", text, width, "",
-           "time", "throughput", "speed-up", "with copies");
-    free(text);
+    print_heading(first, &l, &common);
     EACH (problem, first->problems) {
-        const timing *baseline = timing_for(first, problem, first);
-        text = values_text(&problem->params, &common);
+        l.baseline = baseline_timing(first, end, problem);
+        l.peer = peer_timing(first, end, problem);
+        char *text = values_text(&problem->params, &common);
         if (*text && result_for(first, problem, first))
             printf("  %s\n", text);
         free(text);
         for (const job *j = first; j < end; j++) {
             const result *r = result_for(j, problem, first);
             if (r && r->verdict != VERDICT_SKIP)
-                print_row(j, r, baseline ? baseline->wall_seconds : NAN, width);
+                print_row(j, r, &l);
         }
     }
-    for (const job *j = first + 1; j < end; j++)
-        if (j->tuning.count && j[-1].target != j->target)
-            print_fastest(j, end);
+    for (const job *j = first; j < end; j++) {
+        const job *best = !j->tuning.count                          ? j
+                          : j == first || j[-1].target != j->target ? print_fastest(j, end)
+                                                                    : NULL;
+        if (best)
+            print_crossovers(best, first, end, &common);
+    }
     for (const job *j = first; j < end; j++)
         for (caution_kind kind = 1; kind < CAUTION_KINDS; kind++)
             print_caution(j, kind, &common);

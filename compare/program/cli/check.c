@@ -10,10 +10,11 @@ static int run(const arguments *a)
     return check_as_typed(a, false);
 }
 
-static const command check = {2,
-                              "check",
-                              "[TARGET...] [NAME=VALUE...]",
-                              "is it right?",
-                              {session_options, options, tolerance_options, checking_options},
-                              run};
+static const command check = {
+    2,
+    "check",
+    "[TARGET...] [NAME=VALUE...]",
+    "is it right?",
+    {session_options, options, tolerance_options, reference_options, checking_options},
+    run};
 COMMAND(check);

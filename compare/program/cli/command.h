@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     int place; /* in the help */
     const char *name, *usage, *summary;
-    const option *options[5];
+    const option *options[6];
     int (*run)(const arguments *a);
 } command;
 

@@ -1,14 +1,23 @@
-/* lockstep diff: did speed or a verdict regress between two results files? */
-#include "compare/program/cli/command.h"
+/* lockstep diff: did speed or a verdict regress between two results files, or two plug-ins? */
+#include "compare/program/cli/settings.h"
 
-#include "compare/program/diff/diff.h"
+#include "compare/program/check/rivals.h"
+#include "compare/program/plugins/compile.h"
 
+#include <math.h>
 #include <pthread.h>
 
 static const option options[] = {
-    {"--threshold", "PERCENT", "the least change in time that counts; 3 by default"},
+    {"--threshold", "PERCENT", "the least change in time that counts; 3, or 0.5 for two GPU plug-ins"},
     {"--gpu-only", NULL, "compare no times on the host, as when its CPU is shared"},
     {"--markdown", NULL, "print Markdown, for a pull request"},
+    {0}};
+
+static const option plugin_options[] = {
+    {"--warm", NULL, "for plug-ins: leave the caches warm between samples"},
+    {"--seed", "N", "for plug-ins: use the data of an earlier run"},
+    {"--timeout", "SECONDS", "for plug-ins: the longest that one problem may take"},
+    {"--require-gpu", NULL, "for plug-ins: exit with 3 when there is no GPU"},
     {0}};
 
 typedef struct {
@@ -45,14 +54,48 @@ static lks_status read_sides(side old, side new)
     return success();
 }
 
-static lks_status compare_files(const arguments *a, run_list *before, run_list *after, diff *d)
+/* Each side gets the words without the other's plug-in. */
+static lks_status run_plugins(const arguments *a, diff_options chosen, run_list *runs)
 {
-    double percent = 3;
-    if (a->count != 2)
-        return bad_input("diff takes two results files: lockstep diff OLD NEW");
+    check_settings settings[2] = {0};
+    char **old_words =
+        memcpy(zeroed(a->count, sizeof *old_words), a->words + 1, (a->count - 1) * sizeof *old_words);
+    *old_words = *a->words;
+    lks_status status = read_session_settings(a, 300, &settings->session);
+    settings->warm = option_text(a, "--warm");
+    settings->session.timed = true;
+    settings->session.word_count--;
+    settings[1] = settings[0];
+    settings[0].session.words = old_words;
+    settings[1].session.words = a->words + 1;
+    if (!status.code)
+        status = run_rivals(settings, chosen, runs);
+    free(old_words);
+    return status;
+}
+
+static lks_status read_files(const arguments *a, run_list *runs)
+{
+    EACH (given, a->options) {
+        const option *o = options;
+        while (o->name && !text_is(o->name, given->name))
+            o++;
+        if (!o->name)
+            return bad_input("%s applies to two plug-ins, and not to results files", given->name);
+    }
+    return read_sides((side){a->words[0], .runs = runs}, (side){a->words[1], .runs = runs + 1});
+}
+
+static lks_status compare(const arguments *a, run_list *runs, diff *d)
+{
+    double percent = NAN;
+    int plugins = a->count < 2 ? 0 : is_plugin_name(a->words[0]) + is_plugin_name(a->words[1]);
+    if (plugins == 1 || (!plugins && a->count != 2))
+        return bad_input("diff takes two results files, or two plug-ins: lockstep diff OLD NEW");
     TRY(option_number(a, "--threshold", 0, 10000, &percent));
-    TRY(read_sides((side){a->words[0], .runs = before}, (side){a->words[1], .runs = after}));
-    diff_runs(d, before, after, (diff_options){percent / 100, option_text(a, "--gpu-only")});
+    diff_options chosen = {percent / 100, option_text(a, "--gpu-only")};
+    TRY(plugins ? run_plugins(a, chosen, runs) : read_files(a, runs));
+    diff_runs(d, runs, runs + 1, chosen);
     if (!d->common && !diff_regressed(d) && !d->unfinished)
         return bad_input("%.150s and %.150s have no problem in common that both judged", a->words[0],
                          a->words[1]);
@@ -66,16 +109,20 @@ static lks_status compare_files(const arguments *a, run_list *before, run_list *
 
 static int run_diff(const arguments *a)
 {
-    run_list before = {0}, after = {0};
+    run_list runs[2] = {0};
     diff d = {0};
-    int code = exit_status_of(compare_files(a, &before, &after, &d));
+    int code = exit_status_of(compare(a, runs, &d));
     code = graver_exit(code, diff_regressed(&d) ? EXIT_WRONG : EXIT_WELL);
     pool_free(&d.pool);
-    runs_free(&before);
-    runs_free(&after);
+    runs_free(runs);
+    runs_free(runs + 1);
     return code;
 }
 
-static const command diff_command = {6,         "diff",  "OLD NEW", "did speed or accuracy regress?",
-                                     {options}, run_diff};
+static const command diff_command = {6,
+                                     "diff",
+                                     "OLD NEW [NAME=VALUES...]",
+                                     "did speed or accuracy regress?",
+                                     {options, plugin_options, tolerance_options, reference_options},
+                                     run_diff};
 COMMAND(diff_command);

@@ -18,6 +18,10 @@ const option tolerance_options[] = {
     {"--atol", "X", "allow X, likewise; the two add up"},
     {NULL, NULL, NULL}};
 
+const option reference_options[] = {
+    {"--reference", "VARIANT", "let it stand in for the reference, once it has passed at small sizes"},
+    {NULL, NULL, NULL}};
+
 const option checking_options[] = {
     {"--save", "DIR", "save a failure's inputs and outputs as .npy, with an error map"},
     {"--sanitize", NULL, "also run CUDA variants under compute-sanitizer"},
@@ -41,6 +45,8 @@ lks_status read_session_settings(const arguments *a, double default_timeout, ses
                                    .results_path = option_text(a, "-o"),
                                    .seed_given = option_text(a, "--seed"),
                                    .timeout = default_timeout,
+                                   .baseline_name = option_text(a, "--baseline"),
+                                   .stand_in = option_text(a, "--reference"),
                                    .require_gpu = option_text(a, "--require-gpu"),
                                    .has_tolerance = option_text(a, "--atol") || option_text(a, "--rtol")};
     uint32_t fresh = 0;
@@ -85,10 +91,11 @@ static lks_status read_check_settings(const arguments *a, bool timed, check_sett
     for (int i = 0; i < a->count; i++)
         text_add_word(&settings->work, a->words[i]);
     add_options(&settings->work, a,
-                (const char *[]){"--rtol", "--atol", "--thorough", "--warm", "--sanitize", NULL});
+                (const char *[]){"--rtol", "--atol", "--thorough", "--warm", "--sanitize", "--baseline",
+                                 "--reference", NULL});
     text_make_plain(settings->work);
     add_options(&settings->replay_options, a,
-                (const char *[]){"--rtol", "--atol", "--timeout", "--sanitize", NULL});
+                (const char *[]){"--rtol", "--atol", "--timeout", "--sanitize", "--reference", NULL});
 
     TRY(read_session_settings(a, timed || settings->thorough ? 300 : 30, &settings->session));
     settings->session.timed = settings->session.baseline = timed;

@@ -6,7 +6,7 @@
 #include "compare/program/cli/command.h"
 
 /* --seed, --timeout, --require-gpu and -o; --rtol and --atol; and those of both check and sweep. */
-extern const option session_options[], tolerance_options[], checking_options[];
+extern const option session_options[], tolerance_options[], reference_options[], checking_options[];
 
 /* Leaves `timed` and `baseline` false. The settings point into the arguments. */
 lks_status read_session_settings(const arguments *a, double default_timeout, session_settings *settings);

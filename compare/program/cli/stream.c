@@ -1,3 +1,4 @@
+#include "compare/program/check/stand_ins.h"
 #include "compare/program/cli/settings.h"
 #include "compare/records/review.h"
 
@@ -111,6 +112,7 @@ static lks_status stream(session *s, const arguments *a, int *code)
     if (!a->count)
         return bad_input("stream needs a target; see lockstep list");
     TRY(open_session(s, a, 300, true));
+    TRY(admit_stand_ins(s, NULL));
     TRY(session_begin_results(s, NULL));
     return stream_targets(s, (stream_request){.items = (int64_t)items, .depth = (int64_t)depth}, code);
 }
@@ -127,6 +129,6 @@ static const command stream_command = {5,
                                        "stream",
                                        "TARGET [NAME=VALUE...]",
                                        "what pinning, streams, threads and graphs gain",
-                                       {session_options, tolerance_options, options},
+                                       {session_options, tolerance_options, options, reference_options},
                                        run};
 COMMAND(stream_command);

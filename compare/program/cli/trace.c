@@ -1,4 +1,5 @@
 #include "compare/program/check/ask_check.h"
+#include "compare/program/check/stand_ins.h"
 #include "compare/program/cli/settings.h"
 #include "compare/program/trace/analysis.h"
 #include "compare/program/workers/ceilings.h"
@@ -182,6 +183,8 @@ static lks_status trace_targets(tracing *c)
         return bad_input(
             "trace needs a TARGET, such as gemm/cublas or my_kernel.cu; lockstep list shows them");
     recall_ceilings(&s->machine);
+    if (!option_text(c->arguments, "--trace-only"))
+        TRY(admit_stand_ins(s, NULL));
     TRY(session_begin_results(s, NULL));
     EACH (t, s->targets)
         if (is_wanted(s, t))
@@ -199,6 +202,10 @@ static int run_trace(const arguments *a)
     return graver_exit(code, c.exit_status);
 }
 
-static const command trace = {
-    4, "trace", "TARGET [NAME=VALUE...]", "where the time goes", {session_options, options}, run_trace};
+static const command trace = {4,
+                              "trace",
+                              "TARGET [NAME=VALUE...]",
+                              "where the time goes",
+                              {session_options, options, reference_options},
+                              run_trace};
 COMMAND(trace);

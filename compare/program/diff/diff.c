@@ -1,6 +1,7 @@
 #include "compare/program/diff/diff.h"
 
 #include "common/samples.h"
+#include "compare/records/review.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -60,10 +61,35 @@ static void gather(pairing *all, const run_list *runs, int side)
         }
 }
 
-static void compare_times(diff_row *row, const problem_pair *pair)
+static bool all_are(const problem_pair *pair, bool (*holds)(const timing *))
+{
+    for (int side = BEFORE; side <= AFTER; side++)
+        EACH (t, pair->times[side])
+            if (!holds(*t))
+                return false;
+    return true;
+}
+
+static bool is_in_turns(const timing *t)
+{
+    return t->in_turns;
+}
+
+static bool is_fair(const timing *t)
+{
+    return !was_timed_unfairly(t);
+}
+
+static void compare_times(diff_row *row, const problem_pair *pair, double threshold)
 {
     row->timed = pair->times[BEFORE].count && pair->times[AFTER].count;
-    if (row->timed) {
+    row->in_turns = row->timed && all_are(pair, is_in_turns);
+    row->threshold = threshold_for(row->in_turns ? *pair->times[BEFORE].at : NULL, threshold);
+    if (row->in_turns) {
+        rounds_verdict v = judge_rounds(pair->times[BEFORE], pair->times[AFTER], threshold);
+        row->kind = v.kind;
+        row->shift = v.shift;
+    } else if (row->timed) {
         const timing *first = pair->times[BEFORE].at[0];
         bool timers_differ = false, have_wall_times = true;
         row->comparable = true;
@@ -78,6 +104,10 @@ static void compare_times(diff_row *row, const problem_pair *pair)
         row->remark = !row->comparable ? "a warm cache against a cold one"
                       : by_wall        ? "wall times, since the timers differ"
                                        : "";
+        if (!all_are(pair, is_fair)) {
+            row->comparable = false;
+            row->remark = "timed on a busy or rationed machine";
+        }
     } else if (pair->times[BEFORE].count) {
         row->kind = CHANGE_UNCHECKED;
         row->remark = "not timed";
@@ -106,7 +136,7 @@ static void add_problem(diff *d, const char *variant, const problem_pair *pair, 
     else if (!passes(before))
         row.kind = CHANGE_FIXED;
     else if (!d->options.gpu_only || text_is(after->backend, "cuda"))
-        compare_times(&row, pair);
+        compare_times(&row, pair, d->options.threshold);
     APPEND(&d->pool, d->rows, d->row_count, row);
 }
 
@@ -183,9 +213,9 @@ static void judge_times(diff *d)
         allow_for_scatter(d);
     for (diff_row *row = d->rows; row < d->rows + d->row_count; row++)
         if (row->timed) {
-            row->kind =
-                row->comparable ? shift_kind(&row->shift, reach, d->options.threshold) : CHANGE_UNCLEAR;
-            row->margin = shift_margin(&row->shift, reach);
+            if (!row->in_turns)
+                row->kind = row->comparable ? shift_kind(&row->shift, reach, row->threshold) : CHANGE_UNCLEAR;
+            row->margin = shift_margin(&row->shift, row->in_turns ? noise_reach(1) : reach);
         }
 }
 

@@ -3,7 +3,7 @@
 #define COMPARE_PROGRAM_DIFF_DIFF_H
 
 #include "compare/program/charts/pool.h"
-#include "compare/program/diff/change.h"
+#include "compare/program/diff/rounds.h"
 #include "compare/records/runs.h"
 
 typedef struct {
@@ -12,12 +12,14 @@ typedef struct {
     const char *before, *after;    /* verdicts; "-" where it was not run */
     const char *remark;
     bool timed, comparable;
+    bool in_turns; /* its kind is then known from the start */
+    double threshold;
     shift shift;
     double margin;
 } diff_row;
 
 typedef struct {
-    double threshold; /* a share */
+    double threshold; /* a share, or NaN for the defaults */
     bool gpu_only;    /* times on the host are left out, though not verdicts */
 } diff_options;
 

@@ -114,17 +114,27 @@ static const char *summary_of(diff *d)
     return text ? keep(&d->pool, text) : "nothing to compare";
 }
 
+static const char *thresholds_of(diff *d)
+{
+    double usual = threshold_for(NULL, d->options.threshold);
+    for (const diff_row *row = d->rows; row < d->rows + d->row_count; row++)
+        if (row->timed && row->threshold != usual)
+            return kept_text(&d->pool, "%g%% behind the gate, and otherwise %g%%", 100 * row->threshold,
+                             100 * usual);
+    return kept_text(&d->pool, "%g%%", 100 * usual);
+}
+
 void diff_print(diff *d, bool markdown, FILE *out)
 {
     line *lines = keep(&d->pool, zeroed(d->row_count + 1, sizeof *lines));
     int count = lines_of(d, CHANGE_BROKE, markdown ? CHANGE_UNCHECKED : CHANGE_SAME, lines);
     if (!markdown && count > 1)
         print_columns(lines, count, out);
-    fprintf(out, markdown ? "**%s**: %s. The threshold is %g%%.\n" : "%s: %s. The threshold is %g%%.\n",
+    fprintf(out, markdown ? "**%s**: %s. The threshold is %s.\n" : "%s: %s. The threshold is %s.\n",
             diff_regressed(d) ? "Regression"
             : d->unfinished   ? "Unfinished"
                               : "No regression",
-            summary_of(d), 100 * d->options.threshold);
+            summary_of(d), thresholds_of(d));
     for (int i = 0; i < d->warning_count; i++) {
         fputs(markdown ? "\n> Warning: " : "Warning: ", out);
         if (markdown)

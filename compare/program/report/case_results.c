@@ -2,6 +2,7 @@
 #include "compare/program/report/case_results.h"
 
 #include "compare/program/report/sections.h"
+#include "compare/records/speed_up.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -136,6 +137,9 @@ static void sort_out(case_results *s, pool *p)
         e->problem = keep(p, values_text(&e->result->params, &e->result->tuning));
         e->order = (int)(e - s->all.at);
     }
+    EACH (e, s->all)
+        s->baseline = s->baseline ? s->baseline : e->result->baseline;
+    s->baseline = s->baseline ? s->baseline : "reference";
     make_sections(s, p);
 }
 
@@ -217,20 +221,24 @@ double if_taken(double seconds)
     return seconds > 0 ? seconds : NAN;
 }
 
-static double gain_over(const entry *e, double seconds)
+const char *baseline_label(const case_results *s)
 {
-    double gain = e->reference ? timing_of(e->reference)->wall_seconds / seconds : NAN;
-    return gain > 0 && isfinite(gain) ? gain : NAN;
+    return text_is(s->baseline, "reference") ? "the reference" : s->baseline;
 }
 
 double speed_up(const entry *e)
 {
-    return gain_over(e, timing_of(e)->wall_seconds);
+    return e->baseline ? speed_up_over(timing_of(e->baseline), timing_of(e)) : NAN;
 }
 
 double speed_up_with_transfers(const entry *e)
 {
-    return gain_over(e, timing_of(e)->pinned.end_to_end_seconds);
+    return e->baseline ? speed_up_with_copies(timing_of(e->baseline), timing_of(e)) : NAN;
+}
+
+double speed_up_over_peer(const entry *e)
+{
+    return e->peer ? speed_up_over(timing_of(e->peer), timing_of(e)) : NAN;
 }
 
 double error_share(const entry *e)

@@ -27,14 +27,14 @@ typedef struct entry {
     const result *result;
     const recorded_run *run;
     const variant_results *by;
-    const char *problem;           /* its parameters but for tuning, as typed */
-    double x;                      /* its size along a sweep */
-    double fast, slow;             /* the 10th and 90th percentiles of its samples */
-    bool streamed;                 /* the verdict is a stream's */
-    bool tuning_fails;             /* on this problem or another */
-    bool chosen;                   /* the variant's fastest time here, of the tunings that never fail */
-    const struct entry *reference; /* set only where a speed-up may be given */
-    int section, place, order;     /* what it is sorted by */
+    const char *problem;                 /* its parameters but for tuning, as typed */
+    double x;                            /* its size along a sweep */
+    double fast, slow;                   /* the 10th and 90th percentiles of its samples */
+    bool streamed;                       /* the verdict is a stream's */
+    bool tuning_fails;                   /* on this problem or another */
+    bool chosen;                         /* the variant's fastest time here, of the tunings that never fail */
+    const struct entry *baseline, *peer; /* the fastest; each is set only where a speed-up may be given */
+    int section, place, order;           /* what it is sorted by */
 } entry;
 
 typedef LIST_OF(entry) entries;
@@ -49,6 +49,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    const char *baseline; /* the first that a run names, or else the reference */
     source *sources;
     variant_results *variants;
     section *sections;
@@ -68,6 +69,9 @@ entries next_problem(entries *list);
 /* What sets an entry's problem apart within its section; "" for the only one. */
 const char *problem_label(pool *p, const section *s, const entry *e);
 
+/* "the reference", or a variant's name. */
+const char *baseline_label(const case_results *s);
+
 /* Empty, if it was not timed. */
 const timing *timing_of(const entry *e);
 /* A time that was not taken is 0 in a record, and NaN here. */
@@ -76,9 +80,10 @@ double if_taken(double seconds);
 /* These are NaN where they don't apply. */
 double speed_up(const entry *e);
 double speed_up_with_transfers(const entry *e);
+double speed_up_over_peer(const entry *e);
 double error_share(const entry *e);
 
-/* How a variant fares against the reference along a sweep. */
+/* How a variant fares against the baseline along a sweep. */
 typedef struct {
     const entry *first, *last; /* that have a gain; NULL if none has */
     const entry *wins_from;    /* it wins here and at every larger size; or NULL */

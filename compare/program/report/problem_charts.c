@@ -129,8 +129,10 @@ void show_checked_errors(report *r, const case_results *s)
 void show_standings(report *r, const case_results *s, const section *timed)
 {
     show_rows(r, rows_chart(r, s, timed, "time", "time of one call", time_axis), timed, add_times);
-    show_rows(r, rows_chart(r, s, timed, "speed-up", "speed-up over the reference", gain_axis), timed,
-              add_gains);
+    show_rows(r,
+              rows_chart(r, s, timed, "speed-up", kept_text(&r->pool, "speed-up over %s", baseline_label(s)),
+                         gain_axis),
+              timed, add_gains);
     show_rows(r, rows_chart(r, s, timed, "roofline-share", "share of the roofline", roofline_axis), timed,
               add_roofline_shares);
     chart c = rows_chart(r, s, timed, "error", "error as a share of its bound", error_axis);

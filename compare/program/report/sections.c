@@ -109,7 +109,7 @@ entries next_problem(entries *list)
     return first;
 }
 
-static void choose_times(entries problem)
+static void choose_times(entries problem, const char *baseline)
 {
     entry *best = NULL;
     EACH (e, problem) {
@@ -125,11 +125,18 @@ static void choose_times(entries problem)
     }
     EACH (e, problem)
         sample_spread(timing_of(e), 0.1, &e->fast, &e->slow);
-    for (const entry *r = problem.at; r < problem.at + problem.count && !r->by->colour; r++)
-        if (r->chosen)
-            EACH (e, problem)
-                if (e->chosen && e->by->colour && !e->by->wrong && e->by->source == r->by->source)
-                    e->reference = r;
+    EACH (other, problem) {
+        bool is_baseline = text_is(other->by->variant, baseline);
+        if (!other->chosen || (!is_baseline && !other->result->peer))
+            continue;
+        EACH (e, problem) {
+            if (!e->chosen || e->by->wrong || e->by->source != other->by->source)
+                continue;
+            e->baseline = is_baseline && e != other ? other : e->baseline;
+            if (other->result->peer && (!e->peer || timing_of(other)->seconds < timing_of(e->peer)->seconds))
+                e->peer = other;
+        }
+    }
 }
 
 static void add_section(case_results *s, pool *p, entries list)
@@ -159,7 +166,7 @@ void make_sections(case_results *s, pool *p)
         int most = list.at->section == LOOSE ? MOST_LOOSE_PROBLEMS : INT_MAX;
         for (int n = 0; n < most && rest.count && rest.at->section == list.at->section; n++) {
             entries problem = next_problem(&rest);
-            choose_times(problem);
+            choose_times(problem, s->baseline);
             list.count += problem.count;
         }
         add_section(s, p, list);

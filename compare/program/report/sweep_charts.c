@@ -80,6 +80,8 @@ static void show_errors(report *r, const case_results *s, const section *sweep)
 void show_sweep(report *r, const case_results *s, const section *sweep)
 {
     static const char spread[] = "The median, shaded from the 10th to the 90th percentile.";
+    const char *over =
+        kept_text(&r->pool, "Over %s. A ring marks the size at which it starts to win.", baseline_label(s));
     const char *rate = NULL;
     EACH (e, sweep->entries)
         rate = rate || !timing_of(e)->rates.count ? rate : timing_of(e)->rates.at->name;
@@ -93,12 +95,9 @@ void show_sweep(report *r, const case_results *s, const section *sweep)
         show_metric(r, s, sweep,
                     (metric){"throughput", "throughput", spread, bytes, byte_rate, SPREAD_OF_RATE});
     show_metric(r, s, sweep,
-                (metric){"speed-up", "speed-up, data in place",
-                         "Over the reference. A ring marks the size at which it starts to win.", gain_axis,
-                         speed_up, NO_SPREAD});
+                (metric){"speed-up", "speed-up, data in place", over, gain_axis, speed_up, NO_SPREAD});
     show_metric(r, s, sweep,
-                (metric){"speed-up-with-transfers", "speed-up with transfers",
-                         "Over the reference. A ring marks the size at which it starts to win.", gain_axis,
+                (metric){"speed-up-with-transfers", "speed-up with transfers", over, gain_axis,
                          speed_up_with_transfers, NO_SPREAD});
     if (rate)
         show_metric(r, s, sweep, (metric){"rate", rate, spread, own, own_rate, SPREAD_OF_RATE});

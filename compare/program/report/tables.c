@@ -23,11 +23,14 @@ void write_crossovers(report *r, const case_results *s, const section *sweep)
     crossover *in_place = find_crossovers(s, sweep, speed_up),
               *moved = find_crossovers(s, sweep, speed_up_with_transfers);
     bool opened = false;
+    char *baseline = kept_text(&r->pool, "%s", baseline_label(s));
+    for (char *bar; (bar = strchr(baseline, '|'));) /* it would part the headings */
+        *bar = ' ';
     for (int i = 0; i < s->variant_count; i++) {
         if (!in_place[i].last)
             continue;
         if (!opened)
-            html_table(r->body, "Against the reference|Data in place|With transfers");
+            html_table(r->body, kept_text(&r->pool, "Against %s|Data in place|With transfers", baseline));
         opened = true;
         html(r->body, "<tr class=\"crossover\"><td>%s</td>", s->variants[i].label);
         write_crossover(r, sweep, &in_place[i], speed_up);
@@ -45,12 +48,14 @@ static void write_timed_cells(report *r, const entry *e)
     const timing *t = timing_of(e);
     double flops = flop_rate(e);
     const figure cells[] = {seconds_figure(seconds_of(e)),
+                            seconds_figure(if_taken(t->kernel_seconds)),
                             percent_figure(round(1000 * t->uncertainty) / 1000),
                             flops > 0 ? flops_figure(flops) : bandwidth_figure(byte_rate(e)),
                             seconds_figure(if_taken(t->wall_seconds)),
                             seconds_figure(if_taken(t->pinned.end_to_end_seconds)),
                             times_figure(speed_up(e)),
                             times_figure(speed_up_with_transfers(e)),
+                            times_figure(speed_up_over_peer(e)),
                             percent_figure(roofline_share(e)),
                             percent_figure(error_share(e))};
     for (size_t i = 0; i < COUNT_OF(cells); i++)
@@ -64,8 +69,8 @@ static void write_timed_cells(report *r, const entry *e)
 void write_figures(report *r, const section *timed)
 {
     html(r->body, "<details class=\"figures\"><summary>The figures</summary>\n");
-    html_table(r->body, "Problem|Variant|>Time|>±|>Throughput|>Wall|>End to end|>Speed-up|>With "
-                        "transfers|>Roofline|>Error|Timing");
+    html_table(r->body, "Problem|Variant|>Time|>Kernels|>±|>Throughput|>Wall|>End to end|>Speed-up|>With "
+                        "transfers|>Over peer|>Roofline|>Error|Timing");
     for (entries rest = timed->entries, problem; (problem = next_problem(&rest)).count;) {
         const char *label = problem_label(&r->pool, timed, problem.at);
         html(r->body, "<tbody>");
@@ -76,7 +81,7 @@ void write_figures(report *r, const section *timed)
             if (has_time(e->result))
                 write_timed_cells(r, e);
             else
-                html(r->body, "<td colspan=\"10\" class=\"prose\">%s: %s</td>",
+                html(r->body, "<td colspan=\"12\" class=\"prose\">%s: %s</td>",
                      verdict_word(e->result->verdict), or_empty(e->result->reason));
             html(r->body, "</tr>\n");
             label = "";

@@ -14,7 +14,10 @@ static const double start_up_timeout = 120;
 
 subject subject_of(const session *s, const target *t, const named_values *params)
 {
-    return (subject){.case_name = t->of->name,
+    const named_value *stand_in = values_find(&s->stand_ins, t->of->name);
+    return (subject){.stand_in = stand_in ? stand_in->text : NULL,
+                     .always_stands_in = s->settings.stand_in,
+                     .case_name = t->of->name,
                      .variant = t->variant->name,
                      .words = s->words,
                      .params = params ? *params : (named_values){0},
@@ -62,6 +65,24 @@ lks_status session_describe_machine(session *s)
     return success();
 }
 
+/* OpenBLAS picks its kernel as it is loaded, so the choice reaches the workers through the environment. */
+static lks_status mend_openblas(session *s)
+{
+    static char before[32], chosen[32];
+    const blas_info *blas = &s->machine.openblas;
+    if (blas->better_kernel && !getenv("OPENBLAS_CORETYPE")) {
+        snprintf(before, sizeof before, "%s", blas->kernel);
+        snprintf(chosen, sizeof chosen, "%s", blas->better_kernel);
+        setenv("OPENBLAS_CORETYPE", chosen, 1);
+        TRY(session_describe_machine(s));
+    }
+    if (*chosen && !blas->better_kernel)
+        texts_addf(&s->machine.warnings,
+                   "OpenBLAS fell back on its %s kernel, so the workers get OPENBLAS_CORETYPE=%s", before,
+                   chosen);
+    return success();
+}
+
 lks_status session_open(session *s, const session_settings *settings)
 {
     *s = (session){.settings = *settings,
@@ -74,6 +95,7 @@ lks_status session_open(session *s, const session_settings *settings)
         if (strchr(settings->words[i], '='))
             share_standard_output(strchr(settings->words[i], '=') + 1);
     TRY(session_describe_machine(s));
+    TRY(mend_openblas(s));
 
     text_list patterns = {0};
     lks_status status = read_words(s, &patterns);
@@ -137,11 +159,21 @@ int session_close(session *s, lks_status status)
         plugin_file_clear(plugin);
     free(s->plugins.at);
     texts_free(&s->words);
+    values_clear(&s->stand_ins);
     machine_clear(&s->machine);
     catalog_clear(&s->catalog);
     free(s->targets.at);
     pass_on_interrupt();
     return exit_status_of(status.code ? status : closed);
+}
+
+const char *baseline_of(const session *s, const case_info *of)
+{
+    const char *wanted = s->settings.baseline_name ? s->settings.baseline_name : s->settings.stand_in;
+    EACH (v, of->variants)
+        if (wanted && text_is(v->name, wanted))
+            return v->name;
+    return of->variants.at->name;
 }
 
 const char *target_obstacle(const session *s, const target *t)

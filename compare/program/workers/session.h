@@ -17,8 +17,9 @@ typedef struct {
     bool require_gpu;
     bool has_tolerance;
     tolerance tolerance;
-    bool timed;    /* its runners will be timed */
-    bool baseline; /* each case's reference is among the targets */
+    bool timed;                           /* its runners will be timed */
+    bool baseline;                        /* each case's baseline is among the targets */
+    const char *baseline_name, *stand_in; /* variants, or NULL */
 } session_settings;
 
 /* Both point into the catalog. */
@@ -35,6 +36,7 @@ typedef struct {
     machine machine;
     catalog catalog;
     LIST_OF(target) targets;
+    named_values stand_ins; /* by case: those that have passed */
     workers workers;
     results_writer results;
     int first_code, first_data; /* where each starts among the noted inputs of common/paths.h */
@@ -59,6 +61,8 @@ subject subject_of(const session *s, const target *t, const named_values *params
 /* Asks the session's own workers about a target, within the session's timeout. */
 lks_status session_query(session *s, const target *t, question q);
 
+/* The variant that the case's speed-ups are against. */
+const char *baseline_of(const session *s, const case_info *of);
 /* Why this machine can't run the variant, or NULL. */
 const char *target_obstacle(const session *s, const target *t);
 /* "case/variant", as a new string. */

@@ -61,10 +61,27 @@ static void add_targets(session *s, const case_info *of, const text_list *patter
             if (selects(s, patterns->at[i], &t))
                 selected = used[i] = true;
         any = any || selected;
-        if (selected || (s->settings.baseline && v->is_reference))
+        if (selected || (s->settings.baseline && text_is(v->name, baseline_of(s, of))))
             LIST_ADD(s->targets, t);
     }
     s->targets.count = any ? s->targets.count : first;
+}
+
+static lks_status check_named(const session *s, const char *option, const char *name)
+{
+    char *variants = NULL;
+    bool found = !name || !s->targets.count;
+    EACH (t, s->targets)
+        EACH (v, t->of->variants)
+            found = found || text_is(v->name, name);
+    if (found)
+        return success();
+    EACH (v, s->targets.at->of->variants)
+        text_join(&variants, ", ", "%s", v->name);
+    lks_status status = bad_input("%s is '%.100s', which is no variant; %.100s has %.250s", option, name,
+                                  s->targets.at->of->name, variants);
+    free(variants);
+    return status;
 }
 
 lks_status choose_targets(session *s, const text_list *patterns)
@@ -77,5 +94,7 @@ lks_status choose_targets(session *s, const text_list *patterns)
     for (int i = 0; i < patterns->count && !status.code; i++)
         status = used[i] ? success() : complain(s, patterns->at[i]);
     free(used);
-    return status;
+    TRY(status);
+    TRY(check_named(s, "--baseline", s->settings.baseline_name));
+    return check_named(s, "--reference", s->settings.stand_in);
 }

@@ -253,6 +253,14 @@ lks_status workers_query(workers *w, const char *what, question q, double timeou
                                                  : a.status;
 }
 
+lks_status workers_hand_over(workers *w, question q, int descriptor)
+{
+    TRY(workers_ready(w, FOR_RUNNER));
+    answer a = ask_process(w, &w->runner, q, &descriptor, w->load_timeout, true);
+    answer_free(&a);
+    return a.status;
+}
+
 int retire_runner(workers *w, double patience)
 {
     int status = worker_stop(&w->runner, interrupted ? 0 : patience);

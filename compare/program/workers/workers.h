@@ -42,6 +42,9 @@ void answer_free(answer *a);
 /* The same, where a crash is simply a failure of `what`. */
 lks_status workers_query(workers *w, const char *what, question q, double timeout);
 
+/* A question for the runner that brings a descriptor, which the caller still owns. */
+lks_status workers_hand_over(workers *w, question q, int descriptor);
+
 /* Starts that worker if there is none, and has it load the plug-ins that it lacks. */
 lks_status workers_ready(workers *w, addressee which);
 /* The next request gets a new process. The first returns the runner's exit status, or -1. */

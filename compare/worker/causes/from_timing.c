@@ -6,8 +6,7 @@ finding *explain_timed_call(const lks_problem *p, const judgement *seen, timed_e
 {
     static const char *const causes[] = {
         [RIGHT_UNTIMED] =
-            "it is right when it is checked and wrong when it is timed: some calls skip work or "
-            "reuse an earlier answer, or there is a rare race",
+            "it is right untimed: some calls skip work or reuse an answer, or there is a rare race",
         [WRONG_UNTIMED] = "it is wrong on that call's inputs untimed too, though it passed on others",
         [EARLIER_ANSWER] = "it hands back an earlier answer when its input has changed"};
     const char *name = p->buffers[seen->buffer].name;

@@ -7,6 +7,7 @@
 #include "compare/worker/device/room.h"
 #include "compare/worker/judge/inputs.h"
 #include "compare/worker/judge/shelf.h"
+#include "compare/worker/judge/stand_in.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -79,7 +80,11 @@ static lks_status begin(problem_check *e)
     TRY(check_host_room(p, 3, regime_for(p)->output_copies));
     announce_variant(e, NULL, NULL);
     TRY(direct_runner(e, &open_exchange, &e->request->subject, NULL, NULL));
-    return buffers_open(&e->reference, p, p->of->variants);
+    const lks_variant *stand_in = stand_in_for(p, &e->request->subject);
+    e->reply->result.stand_in = stand_in ? text_copy(stand_in->name) : NULL;
+    lks_status status = reference_open(&e->reference, p, &e->request->subject);
+    e->in_reference = status.code;
+    return status;
 }
 
 /* Calls that nothing checks, on data of their own. */

@@ -180,6 +180,8 @@ lks_status problem_describe(lks_problem *p);
 int find_buffer(const lks_problem *p, const char *name);
 const array *given_array(const given_files *given, const char *name);
 int64_t problem_elements(const lks_problem *p);
+/* Would a plain reference take seconds? Where no work is declared, that is beyond the range of a size. */
+bool is_costly(const lks_problem *p);
 
 /* ---- callback.c ---- */
 

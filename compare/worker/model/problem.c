@@ -68,3 +68,12 @@ const array *given_array(const given_files *given, const char *name)
             return &given->arrays[i];
     return NULL;
 }
+
+bool is_costly(const lks_problem *p)
+{
+    bool beyond = false;
+    EACH_PARAMETER (i, p->of)
+        beyond = beyond || (p->of->parameters[i].kind == PARAMETER_SIZE &&
+                            p->values[i] > (double)p->of->parameters[i].hi);
+    return p->flops > 0 ? p->flops > 0x1p31 : beyond;
+}

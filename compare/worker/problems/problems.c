@@ -47,8 +47,11 @@ static void add_companion(planned_problem *entry, const lks_problem *p)
 
 planned_problem *plan_add(planner *n, const lks_problem *p, bool chosen)
 {
-    planned_problem entry = {
-        .params = problem_params(p), .elements = problem_elements(p), .flops = p->flops, .chosen = chosen};
+    planned_problem entry = {.params = problem_params(p),
+                             .elements = problem_elements(p),
+                             .flops = p->flops,
+                             .chosen = chosen,
+                             .costly = is_costly(p)};
     char *key = values_text(&entry.params, NULL);
     bool fresh = set_add_new(&n->seen, key);
     free(key);

@@ -20,6 +20,7 @@ static variant_info variant_entry(const lks_variant *v)
                           .on_gpu = v->backend->is_gpu,
                           .peer = v->flags & LKS_PEER,
                           .preferred = v->flags & LKS_PREFERRED,
+                          .trusted = v->flags & LKS_TRUSTED,
                           .precision = text_copy(declared_precision(v))};
     EACH_PARAMETER (i, v->of) {
         const char *name = v->of->parameters[i].name;

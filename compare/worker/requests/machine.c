@@ -5,6 +5,7 @@
 #include "common/system.h"
 
 #include <cblas.h>
+#include <dlfcn.h>
 #include <fftw3.h>
 #include <omp.h>
 #include <sched.h>
@@ -25,17 +26,40 @@ static char *affinity(void)
     return text;
 }
 
-static const char *kernel_lag(const char *kernel)
+static const char *better_kernel(const char *kernel)
 {
 #ifdef __x86_64__
     bool wide = strcasestr("SkylakeX Cooperlake SapphireRapids", kernel);
     if (!wide && __builtin_cpu_supports("avx512vl") && __builtin_cpu_is("intel"))
-        return "this CPU has AVX-512; OPENBLAS_CORETYPE=SkylakeX would use it";
-    if (!wide && !strcasestr("Haswell Zen Excavator", kernel) && __builtin_cpu_supports("avx2"))
-        return "this CPU has AVX2; OPENBLAS_CORETYPE=Haswell would use it";
+        return "SkylakeX";
+    if (!wide && !strcasestr("Haswell Zen Excavator", kernel) && __builtin_cpu_supports("avx2") &&
+        __builtin_cpu_supports("fma"))
+        return "Haswell";
 #endif
     (void)kernel;
     return NULL;
+}
+
+/* Debian keeps each build in a folder of its own, and links to the one that is chosen. */
+static char *openmp_build_advice(void)
+{
+    Dl_info where;
+    char *path =
+        dladdr(dlsym(RTLD_DEFAULT, "openblas_get_parallel"), &where) ? realpath(where.dli_fname, NULL) : NULL;
+    char *folder = path ? strstr(path, "/openblas-pthread/") : NULL,
+         *advice = text_of("install its OpenMP build");
+    if (folder) {
+        *folder = '\0';
+        char *other = text_of("%s/openblas-openmp/libopenblas.so.0", path);
+        if (access(other, F_OK) == 0)
+            text_replace(
+                &advice,
+                "its OpenMP build is installed, so run sudo update-alternatives --set libopenblas.so.0-%s %s",
+                strrchr(path, '/') ? strrchr(path, '/') + 1 : "", other);
+        free(other);
+    }
+    free(path);
+    return advice;
 }
 
 static void describe_host(machine *m)
@@ -48,7 +72,7 @@ static void describe_host(machine *m)
     const char *kernel = openblas_get_corename();
     m->cpu = (cpu_info){name ? name : text_of("unknown"), cores, threads, affinity()};
     m->openblas = (blas_info){text_copy(kernel), text_copy(threading[pool % 3]), blas_threads,
-                              text_copy(openblas_get_config())};
+                              text_copy(openblas_get_config()), text_copy(better_kernel(kernel))};
 
     text_list *warnings = &m->warnings;
     if (LESSER(threads, usable) == 1 && cores > 1)
@@ -61,11 +85,13 @@ static void describe_host(machine *m)
     if (blas_threads == 1 && threads > 1)
         texts_addf(warnings, "OpenBLAS runs on one thread where OpenMP has %d: see OPENBLAS_NUM_THREADS",
                    threads);
-    else if (pool == 1 && threads > 1)
-        texts_addf(warnings,
-                   "OpenBLAS has a thread pool of its own, which fights OpenMP's: install its OpenMP build");
-    if (kernel_lag(kernel))
-        texts_addf(warnings, "OpenBLAS uses its %s kernel, but %s", kernel, kernel_lag(kernel));
+    char *advice = pool == 1 && blas_threads > 1 && threads > 1 ? openmp_build_advice() : NULL;
+    if (advice)
+        texts_addf(warnings, "OpenBLAS has a thread pool of its own, which fights OpenMP's: %s", advice);
+    free(advice);
+    if (better_kernel(kernel))
+        texts_addf(warnings, "OpenBLAS uses its %s kernel, but this CPU could run OPENBLAS_CORETYPE=%s",
+                   kernel, better_kernel(kernel));
 }
 
 static void describe_device(machine *m)

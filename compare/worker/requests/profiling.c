@@ -1,12 +1,17 @@
-/* The requests behind trace and probe. */
+/* The requests behind trace, diff and probe. */
 #include "compare/worker/requests/worker.h"
 
 #include "compare/worker/causes/from_timing.h"
 #include "compare/worker/device/room.h"
+#include "compare/worker/judge/stand_in.h"
 #include "compare/worker/probe/probe.h"
 #include "compare/worker/problems/problems.h"
 #include "compare/worker/timing/capture.h"
 #include "compare/worker/timing/kept_calls.h"
+#include "compare/worker/timing/turns.h"
+
+#include <errno.h>
+#include <fcntl.h>
 
 static lks_status answer_problem(const subject *request, planned_problem *reply)
 {
@@ -36,7 +41,7 @@ static lks_status answer_judge_trace(const subject *request, check_reply *reply)
     act_as(AS_JUDGE);
     TRY(problem_of(request, true, &p));
     kept_review r = {.problem = &p, .reference = &reference, .tolerance = request->tolerance};
-    lks_status status = buffers_open(&reference, &p, p.of->variants);
+    lks_status status = reference_open(&reference, &p, request);
     if (!status.code)
         status = review_kept_calls(&r);
     reply->result.verdict = VERDICT_PASS;
@@ -47,6 +52,15 @@ static lks_status answer_judge_trace(const subject *request, check_reply *reply)
     return status;
 }
 REQUEST(judge_trace, answer_judge_trace);
+
+static lks_status answer_rival(const rival_request *request, nothing *reply)
+{
+    (void)reply;
+    turns_connect(fcntl(request_descriptor(), F_DUPFD_CLOEXEC, 0), request->leads);
+    return has_rival() ? success()
+                       : failure(LKS_ERROR_UNAVAILABLE, "can't join the workers: %s", strerror(errno));
+}
+REQUEST(rival, answer_rival);
 
 static lks_status answer_probe(const probe_request *request, open_record *reply)
 {

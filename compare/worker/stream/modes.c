@@ -6,6 +6,7 @@
 #include "compare/worker/causes/locate.h"
 #include "compare/worker/device/room.h"
 #include "compare/worker/judge/inputs.h"
+#include "compare/worker/judge/stand_in.h"
 #include "compare/worker/peer/orders.h"
 #include "compare/worker/peer/peer.h"
 #include "compare/worker/stream/forecast.h"
@@ -188,7 +189,7 @@ static lks_status open_kind(streaming *s, int kind, const subject *about)
 
 static lks_status load_kinds(streaming *s, const subject *about)
 {
-    TRY(buffers_open(&s->reference, s->problem, s->problem->of->variants));
+    TRY(reference_open(&s->reference, s->problem, about));
     for (int kind = 0; kind < s->kinds; kind++) {
         judge *j = &s->judges[kind];
         TRY(open_kind(s, kind, about));

@@ -5,8 +5,8 @@
 #include "compare/worker/peer/orders.h"
 #include "compare/worker/peer/peer.h"
 
-/* A small part of the least that timing takes. */
-static const double quick_seconds = 0.005;
+/* About the least that timing takes. */
+static const double quick_seconds = 0.03;
 
 void review_close(kept_review *r)
 {

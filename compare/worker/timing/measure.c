@@ -4,6 +4,7 @@
 #include "common/samples.h"
 #include "common/system.h"
 #include "compare/worker/timing/kernel_time.h"
+#include "compare/worker/timing/turns.h"
 #include "compare/worker/timing/usage.h"
 
 #include <math.h>
@@ -13,6 +14,7 @@ static const double warm_up_seconds = 0.02, budget_seconds = 0.25;
 typedef struct {
     variant_buffers *buffers;
     timed_calls *calls;
+    bool less_waiting;
     device_stopwatch stopwatch;
     device_reading reading;
 } bench;
@@ -32,9 +34,11 @@ static lks_status time_on_the_wall(bench *b, double *seconds)
 {
     TRY(timed_prepare(b->calls));
     TRY(buffers_wait(b->buffers));
-    double start = clock_seconds();
+    double waited = b->less_waiting ? own_core_time().waiting : 0, start = clock_seconds();
     TRY(buffers_call(b->buffers));
     *seconds = clock_seconds() - start;
+    waited = b->less_waiting ? own_core_time().waiting - waited : 0;
+    *seconds -= waited < *seconds ? waited : 0; /* or else the wait fell just outside the call */
     return success();
 }
 
@@ -126,28 +130,63 @@ static const char *arithmetic_of(const variant_buffers *vb)
     return widest == 8 ? "f64" : widest == 2 ? "f16" : "f32";
 }
 
+static lks_status take_turn(void *context, turn_way way, double *seconds)
+{
+    bench *b = context;
+    b->less_waiting = way == TURN_LESS_WAITING;
+    TRY((way == TURN_GATED ? time_on_device : time_on_the_wall)(b, seconds));
+    return timed_record(b->calls, *seconds);
+}
+
+static lks_status measure_in_turns(bench *b, timing *t)
+{
+    double wall_seconds = 0;
+    TRY(warm_up(b->buffers, t));
+    if (b->buffers->device->queued) {
+        TRY(time_on_the_wall(b, &wall_seconds));
+        TRY(choose_stopwatch(b, wall_seconds));
+    }
+    turn_way way = b->stopwatch.gate_seconds > 0            ? TURN_GATED
+                   : t->host && t->host->parallelism < 1.02 ? TURN_LESS_WAITING
+                                                            : TURN_ON_THE_WALL;
+    return take_turns(&(turn_taker){way, take_turn, b}, t);
+}
+
+static lks_status measure_alone(bench *b, timing *t)
+{
+    variant_buffers *vb = b->buffers;
+    samples wall = {0}, own = {0};
+    core_time before = core_time_now();
+    TRY(warm_up(vb, t));
+    TRY(collect(b, time_on_the_wall, &wall));
+    t->cores_taken = share_taken_since(before);
+    own = wall;
+    if (vb->device->queued) {
+        timed_change_clock(b->calls);
+        TRY(choose_stopwatch(b, samples_median(&wall)));
+        TRY(collect(b, time_on_device, &own));
+        note_clocks(vb->problem.variant->backend, t);
+        TRY(look_for_escape(b, samples_median(&own), samples_median(&wall), t));
+        TRY(vb->device->watch_others(&t->gpu_taken));
+        TRY(measure_transfers(b->calls, t));
+        TRY(measure_kernel_time(b->calls, &t->kernel_seconds));
+    }
+    t->seconds = samples_median(&own);
+    t->stopwatch = !vb->device->queued             ? TIMED_ON_HOST
+                   : b->stopwatch.gate_seconds > 0 ? TIMED_GATED
+                                                   : TIMED_UNGATED;
+    t->wall_seconds = samples_median(&wall);
+    t->uncertainty = samples_uncertainty(&own);
+    for (int i = 0; i < own.count; i++)
+        LIST_ADD(t->samples, own.at[i]);
+    return success();
+}
+
 lks_status measure(timed_calls *calls, timing *t)
 {
     variant_buffers *vb = calls->buffers;
     bench b = {.buffers = vb, .calls = calls};
-    samples wall = {0}, own = {0};
-    core_time before = core_time_now();
-    TRY(warm_up(vb, t));
-    TRY(collect(&b, time_on_the_wall, &wall));
-    t->cores_taken = share_taken_since(before);
-    own = wall;
-    if (vb->device->queued) {
-        TRY(choose_stopwatch(&b, samples_median(&wall)));
-        TRY(collect(&b, time_on_device, &own));
-        note_clocks(vb->problem.variant->backend, t);
-        TRY(look_for_escape(&b, samples_median(&own), samples_median(&wall), t));
-    }
-    t->seconds = samples_median(&own);
-    t->stopwatch = !vb->device->queued            ? TIMED_ON_HOST
-                   : b.stopwatch.gate_seconds > 0 ? TIMED_GATED
-                                                  : TIMED_UNGATED;
-    t->wall_seconds = samples_median(&wall);
-    t->uncertainty = samples_uncertainty(&own);
+    TRY((has_rival() ? measure_in_turns : measure_alone)(&b, t));
     t->cache = calls->warm_cache ? CACHE_WARM : CACHE_COLD;
     t->first_call_seconds = vb->first_call_seconds;
     t->setup_seconds = vb->setup_seconds;
@@ -156,14 +195,6 @@ lks_status measure(timed_calls *calls, timing *t)
     t->arithmetic = text_copy(arithmetic_of(vb));
     if (vb->problem.rate > 0)
         values_set_real(&t->rates, vb->problem.rate_name, vb->problem.rate / t->seconds);
-    for (int i = 0; i < own.count; i++)
-        LIST_ADD(t->samples, own.at[i]);
-    if (vb->device->queued) {
-        TRY(vb->device->watch_others(&t->gpu_taken));
-        TRY(measure_transfers(calls, t));
-        if (!getenv("XNOCUPTI"))
-            TRY(measure_kernel_time(calls, &t->kernel_seconds));
-    }
     fresh_name_repeated(&calls->fresh, &t->repeated_inputs);
     return success();
 }

@@ -7,6 +7,7 @@
 
 /* Keeping a call costs a copy of its outputs, so large ones are kept less often. */
 enum { SMALL_OUTPUT_BYTES = 1 << 20 };
+enum { OTHER_FASTEST = 2 };
 /* A call that beats the fastest by less than this is not worth the copy. */
 static const double new_record = 0.98;
 
@@ -27,7 +28,7 @@ void forget_kept_calls(void)
 
 lks_status timed_open(timed_calls *c, variant_buffers *vb, const array_set *base, const timing_order *order)
 {
-    *c = (timed_calls){.buffers = vb, .warm_cache = order->warm, .least_seconds = INFINITY};
+    *c = (timed_calls){.buffers = vb, .warm_cache = order->warm};
     forget_kept_calls();
     fresh_open(&c->fresh, &vb->problem, base, (uint64_t)order->seed, order->unaltered);
     EACH_BUFFER (i, &vb->problem) {
@@ -103,15 +104,29 @@ static lks_status keep(timed_calls *c, kept_call *k)
 lks_status timed_record(timed_calls *c, double seconds)
 {
     c->count++;
-    if (seconds < new_record * c->least_seconds) {
-        c->least_seconds = seconds;
+    if (!kept_calls->draw || seconds < new_record * kept_calls->seconds) {
+        kept_calls->seconds = seconds;
         TRY(keep(c, kept_calls));
     }
     int wanted = array_set_bytes(&kept_calls->outputs) <= SMALL_OUTPUT_BYTES ? MOST_KEPT_CALLS : 2;
     for (int i = 1; i < wanted; i++)
-        if (random_bits(clock_nanoseconds(), i) % c->count == 0)
+        if (!(c->two_clocks && i == OTHER_FASTEST) && random_bits(clock_nanoseconds(), i) % c->count == 0)
             TRY(keep(c, &kept_calls[i]));
     return success();
+}
+
+static void swap_fastest(void)
+{
+    kept_call other = kept_calls[OTHER_FASTEST];
+    kept_calls[OTHER_FASTEST] = *kept_calls;
+    *kept_calls = other;
+}
+
+void timed_change_clock(timed_calls *c)
+{
+    c->two_clocks = true;
+    forget(&kept_calls[OTHER_FASTEST]);
+    swap_fastest();
 }
 
 /* They are made again, since the variant may have overwritten those that it was given. */
@@ -134,6 +149,8 @@ static lks_status recover_input(timed_calls *c, int buffer, kept_call *k)
 
 lks_status timed_finish(timed_calls *c)
 {
+    if (c->two_clocks && kept_calls[OTHER_FASTEST].seconds < kept_calls->seconds)
+        swap_fastest();
     for (kept_call *k = kept_calls; k < kept_calls + MOST_KEPT_CALLS && k->draw; k++)
         EACH_BUFFER (i, &c->buffers->problem)
             if (is_loaded(&c->buffers->problem.buffers[i]) && !k->inputs.at[i].data)

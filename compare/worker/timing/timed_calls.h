@@ -8,10 +8,12 @@
 
 typedef struct {
     int64_t draw; /* 0 if there is none */
+    double seconds;
     array_set inputs, outputs;
 } kept_call;
 
-/* The calls that this process last kept: the fastest, and then some at random. */
+/* The calls that this process last kept: the fastest, one at random, the fastest by another clock if there
+ * was one, and more at random. */
 extern kept_call kept_calls[MOST_KEPT_CALLS];
 void forget_kept_calls(void);
 
@@ -21,7 +23,7 @@ typedef struct {
     fresh_inputs fresh;
     device_region bases[MAX_BUFFERS]; /* of altered inputs, on a device with memory of its own */
     int64_t count;
-    double least_seconds;
+    bool two_clocks;
 } timed_calls;
 
 /* The buffers are placed, and loaded from `base`. On failure too, the caller closes it. */
@@ -33,6 +35,8 @@ lks_status timed_refresh(timed_calls *c);
 lks_status timed_prepare(timed_calls *c);
 /* After the call has ended. */
 lks_status timed_record(timed_calls *c, double seconds);
+/* The calls that follow are timed by another clock, and so have a fastest of their own. */
+void timed_change_clock(timed_calls *c);
 /* After the last call: gives the kept calls their inputs, in the case's types. */
 lks_status timed_finish(timed_calls *c);
 

@@ -65,18 +65,28 @@ host_load usage_end(host_usage *since, int64_t calls)
                        .system_share = fmin((now.system_seconds - since->system_seconds) / all, 1)};
 }
 
+static core_time core_time_in(const char *path)
+{
+    char *line = system_file_field(path, ""), *rest = NULL;
+    core_time time = {.running = line ? 1e-9 * strtod(line, &rest) : 0};
+    time.waiting = line ? 1e-9 * strtod(rest, NULL) : 0;
+    free(line);
+    return time;
+}
+
+core_time own_core_time(void)
+{
+    return core_time_in("/proc/thread-self/schedstat");
+}
+
 core_time core_time_now(void)
 {
     core_time sum = {0};
     DIR *tasks = opendir("/proc/self/task");
     for (const struct dirent *task; tasks && (task = readdir(tasks));) {
-        char *path = text_of("/proc/self/task/%s/schedstat", task->d_name), *rest = NULL;
-        char *line = *task->d_name == '.' ? NULL : system_file_field(path, "");
-        if (line) {
-            sum.running += 1e-9 * strtod(line, &rest);
-            sum.waiting += 1e-9 * strtod(rest, NULL);
-        }
-        free(line);
+        char *path = text_of("/proc/self/task/%s/schedstat", task->d_name);
+        core_time own = *task->d_name == '.' ? (core_time){0} : core_time_in(path);
+        sum = (core_time){sum.running + own.running, sum.waiting + own.waiting};
         free(path);
     }
     if (tasks)

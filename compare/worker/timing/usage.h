@@ -20,6 +20,8 @@ typedef struct {
 } core_time;
 
 core_time core_time_now(void);
+/* Of the calling thread alone. */
+core_time own_core_time(void);
 /* The waiting, as a share of both. 0 where the kernel does not say. */
 double share_taken_since(core_time before);
 
