@@ -4,12 +4,12 @@
 Test(stale_verdicts, resuming_refuses_other_code_and_other_files)
 {
     static const char resume[] = IN_SCRATCH "lockstep check k.c x=x.csv -o r --resume";
-    write_plugin("k.c", "// lockstep-flags: -L. -lf\nint factor(void);\n#define FACTOR factor()", USUAL);
+    write_plugin("k.c", "// lockstep-flags: -L. -lf -Wl,-rpath,.\nint factor(void);\n#define FACTOR factor()",
+                 USUAL);
     write_scratch("x.csv", "1\n2\n");
     static const char library[] =
         IN_SCRATCH "echo 'int factor(void) { return %d; }' | cc -x c - -fPIC -shared -o libf.so";
     shell_exits(0, library, 2);
-    setenv("LD_LIBRARY_PATH", scratch_path("."), 1);
     const char *results = (shell_exits(0, resume), read_whole(scratch_path("r")));
     shell_exits(0, IN_SCRATCH "rm -r cache; touch k.c x.csv");
     shell_exits(0, resume);
