@@ -53,11 +53,62 @@ static void skip_blanks(cursor *c)
         advance(c, *c->at == '\xEF' ? 3 : 1);
 }
 
+/* The reals up to a list's closing bracket, where *at is left; NULL if it holds anything else. */
+static json_t *take_reals(char **at)
+{
+    json_t *list = json_array();
+    for (char *next = *at;; next++) {
+        next += strspn(next, " ");
+        size_t digits = strspn(next, "0123456789"), length = strspn(next, "0123456789.e+-");
+        char *start = next;
+        if (!digits || digits == length || json_array_append_new(list, json_real(strtod(start, &next))) ||
+            next != start + length || (*next != ',' && *next != ']'))
+            break;
+        if (*next == ']') {
+            *at = next;
+            return list;
+        }
+    }
+    json_decref(list);
+    return NULL;
+}
+
+/* Samples are most of a file, and Jansson's lexer would spend half of a command's time on them. So where a
+ * record has a line to itself, they are taken out before it is decoded, and put back after. NULL otherwise.
+ */
+static json_t *decode_timed_line(const cursor *c, size_t *length)
+{
+    static const char key[] = "\"samples\":";
+    const char *line_end = memchr(c->at, '\n', c->end - c->at);
+    if (line_end && line_end > c->at && line_end[-1] == '\r')
+        line_end--;
+    if (!line_end || line_end == c->at || line_end[-1] != '}' || memchr(c->at, '\0', line_end - c->at))
+        return NULL;
+    char *line = must_have(strndup(c->at, *length = line_end - c->at)), *opening = strstr(line, key);
+    opening = opening ? opening + strlen(key) + strspn(opening + strlen(key), " ") : line;
+    char *closing = opening + 1;
+    json_t *samples = *opening == '[' ? take_reals(&closing) : NULL, *record = NULL;
+    if (samples && strstr(line, "\"samples\"") == strstr(line, key) && !strstr(closing, "\"samples\"")) {
+        memmove(opening + 1, closing, strlen(closing) + 1);
+        record = json_loads(line, 0, NULL);
+    }
+    json_t *emptied = json_object_get(record, "samples");
+    if (!json_is_array(emptied) || json_array_size(emptied) || json_array_extend(emptied, samples)) {
+        json_decref(record); /* they were those of a record within it */
+        record = NULL;
+    }
+    json_decref(samples);
+    free(line);
+    return record;
+}
+
 /* On success, error->position is the value's length. */
 static json_t *decode(const cursor *c, json_error_t *error)
 {
-    size_t flags = JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, size = c->end - c->at;
-    json_t *value = json_loadb(c->at, size, flags, error);
+    size_t flags = JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, size = c->end - c->at, length = 0;
+    json_t *value = decode_timed_line(c, &length);
+    error->position = (int)length;
+    value = value ? value : json_loadb(c->at, size, flags, error);
     if (!value && json_error_code(error) == json_error_numeric_overflow)
         value = json_loadb(c->at, size, flags | JSON_DECODE_INT_AS_REAL, error);
     return value;

@@ -88,6 +88,31 @@ Test(reader, a_long_file_is_read_in_pieces)
     }
 }
 
+Test(reader, samples_are_read_as_jansson_reads_them)
+{
+    static const char *const fields[] = {"\"samples\":[1.5e-06,0.25,3e+2],\"after\":[1]",
+                                         "\"samples\": [1.5, 2.5]",
+                                         "\"samples\":[1.5,2,null,-1.0]",
+                                         "\"samples\":[]",
+                                         "\"timed\":{\"samples\":[1.5]}",
+                                         "\"timed\":{\"samples\":[1.5]},\"samples\":[]",
+                                         "\"samples\" :[],\"timed\":{\"samples\":[1.5]}",
+                                         "\"samples\":[1.5,]",
+                                         "\"samples\":[1.5e]",
+                                         "\"samples\":[1e999]"};
+    for (size_t i = 0; i < COUNT_OF(fields); i++) {
+        const char *line = until_the_end(text_of("{\"type\":\"other\",%s}\n", fields[i]));
+        json_t *expected = json_loads(line, 0, NULL), *taken = json_array();
+        results_extent file;
+        parse(line, strlen(line), taken, &file);
+        cr_assert(expected ? json_equal(json_array_get(taken, 0), expected) : !json_array_size(taken), "%s",
+                  line);
+        cr_assert_eq(file.whole_bytes, expected ? strlen(line) : 0, "%s", line);
+        json_decref(expected);
+        json_decref(taken);
+    }
+}
+
 Test(reader, what_could_hide_a_verdict_is_refused_by_line)
 {
     static const char *const refusals[][2] = {
