@@ -156,6 +156,7 @@ static void round_trips(void)
             cr_assert(array_at(&a, i) == array_at(&same, i) ||
                       (isnan(array_at(&a, i)) && isnan(array_at(&same, i))));
         array_free(&same);
+        remove(scratch_path("a.csv"));
     }
 }
 
