@@ -30,7 +30,7 @@ MAKEFLAGS += -j$(JOBS) --no-builtin-rules
 .DEFAULT_GOAL := all
 .PHONY: all report test test-gpu test-seeds lint clean
 
-include mk/cuda.mk mk/features.mk mk/build.mk mk/fuzz.mk mk/install.mk
+include mk/cuda.mk mk/features.mk mk/build.mk mk/fuzz.mk mk/install.mk mk/python.mk
 
 # A failure is drawn too, and then fails the target.
 report: all

@@ -16,6 +16,7 @@ typedef enum {
     MESSAGE_PROGRESS,     /* a `remark` with the share that is done */
     MESSAGE_ANNOUNCEMENT, /* an `announcement` */
     MESSAGE_FINDING,      /* a `finding`, before it is explained or cleared up, since the time may run out */
+    MESSAGE_COMPILED,     /* a `remark` whose share is seconds that went on compiling */
     MESSAGE_STRAY,        /* a `remark` on where a crash's address lies */
     MESSAGE_LISTENING,    /* it has live input, which SIGUSR1 ends in good order */
     MESSAGE_FILES_READ    /* the `files_read` since the last one */

@@ -163,10 +163,10 @@ static lks_status try_problem(job_state *k, const planned_problem *problem)
         .mode = {.soak = problem == k->soaked, .timed = settings->session.timed, .warm = settings->warm}};
     check_reply reply;
     result *r = &reply.result;
-    double start = clock_seconds();
+    double start = clock_seconds() - k->job->workers->compiling_seconds;
     lks_status status = ask_check(k->job, q, &reply);
     if (has_passed(r) && !q.mode.soak)
-        learn_pace(k, cost_of(problem), clock_seconds() - start);
+        learn_pace(k, cost_of(problem), clock_seconds() - k->job->workers->compiling_seconds - start);
     if (has_passed(r))
         status = look_further(k, problem, r);
 

@@ -23,7 +23,7 @@ static void print_commands(FILE *out)
         for (const command *const *c = first_command; c != commands_end; c++)
             if ((*c)->place == place)
                 fprintf(out, "  lockstep %-8s%-30s%s\n", (*c)->name, (*c)->usage, (*c)->summary);
-    fputs("\nTARGET is a case, case/variant (globs allowed), or a plug-in: a .c, .cu or .so file.\n"
+    fputs("\nTARGET is a case, case/variant (globs allowed), or a plug-in: a .py, .c, .cu or .so file.\n"
           "NAME is a parameter, or a buffer whose value is a file.\n"
           "VALUES is a,b,c or lo..hi (doubling) or lo..hi:step; m=n=256..8192 ties sizes together.\n"
           "Exit status: 0 all is well; 1 wrong, crashed, hung or regressed; 2 bad usage or input;\n"

@@ -11,7 +11,7 @@
 
 bool is_plugin_name(const char *word)
 {
-    static const char *const endings[] = {".c", ".cu", ".so", ".cpp", ".cc", ".cxx"};
+    static const char *const endings[] = {".c", ".cu", ".so", ".cpp", ".cc", ".cxx", ".py"};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (text_ends_with(word, endings[i]))
             return true;
@@ -94,7 +94,7 @@ lks_status compile_plugin(const char *path, const compile_target *target, char *
 {
     *library = NULL;
     note_input(path);
-    if (text_ends_with(path, ".so"))
+    if (text_ends_with(path, ".so") || text_ends_with(path, ".py"))
         return (*library = realpath(path, NULL)) ? success() : file_failure("read", path);
     plugin_build b = {.name = path, .cpu = target->cpu ? target->cpu : ""};
     lks_status status = make_library(&b, target->capability, library);

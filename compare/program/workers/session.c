@@ -4,6 +4,7 @@
 #include "common/paths.h"
 #include "compare/program/plugins/compile.h"
 #include "compare/program/workers/progress.h"
+#include "compare/program/workers/python.h"
 #include "compare/program/workers/targets.h"
 
 #include <math.h>
@@ -42,10 +43,35 @@ static lks_status add_plugin(session *s, const char *path)
     return status.code ? status : workers_ready(&s->workers, FOR_RUNNER);
 }
 
+static bool names_plugin(const char *word)
+{
+    return is_plugin_name(word) && (!strchr(word, '=') || access(word, F_OK) == 0);
+}
+
+/* With a script among the plug-ins, they are all loaded under its interpreter. */
+static lks_status choose_interpreter(session *s)
+{
+    text_list plugins = {0};
+    bool scripted = false;
+    for (char **word = s->settings.words; word < s->settings.words + s->settings.word_count; word++)
+        if (names_plugin(*word)) {
+            texts_add(&plugins, *word);
+            scripted = scripted || text_ends_with(*word, ".py");
+        }
+    lks_status status = success();
+    if (scripted) {
+        retire_runner(&s->workers, USUAL_PATIENCE);
+        status = python_open(&plugins, !s->machine.no_gpu, s->settings.timed);
+    }
+    texts_free(&plugins);
+    return status;
+}
+
 static lks_status read_words(session *s, text_list *patterns)
 {
+    TRY(choose_interpreter(s));
     for (char **word = s->settings.words; word < s->settings.words + s->settings.word_count; word++)
-        if (is_plugin_name(*word) && (!strchr(*word, '=') || access(*word, F_OK) == 0))
+        if (names_plugin(*word))
             TRY(add_plugin(s, *word));
         else
             texts_add(strchr(*word, '=') ? &s->words : patterns, *word);
@@ -154,6 +180,7 @@ int session_close(session *s, lks_status status)
 {
     progress_end();
     workers_close(&s->workers);
+    python_close();
     lks_status closed = results_close(&s->results);
     EACH (plugin, s->plugins)
         plugin_file_clear(plugin);

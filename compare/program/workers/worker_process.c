@@ -2,6 +2,7 @@
 
 #include "common/system.h"
 #include "compare/program/workers/progress.h"
+#include "compare/program/workers/python.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -52,36 +53,59 @@ char *find_worker(void)
     return path ? path : find_beside_program("libexec/lockstep/lockstep-worker");
 }
 
-lks_status worker_start(worker_process *w, const char *const *wrapper, const text_list *defaults)
+lks_status process_start(worker_process *w, text_list *words, const text_list *defaults)
 {
     int sockets[2], output[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0 || pipe2(output, O_CLOEXEC) != 0)
         return failure(LKS_ERROR_UNAVAILABLE, "can't start a worker: too many files are open");
     fcntl(output[0], F_SETFL, O_NONBLOCK);
 
+    free(w->transcript);
+    *w = (worker_process){.channel.socket = sockets[0], .printed = output[0], .lines_left = SHOWN_LINES};
+    if (words)
+        texts_addf(words, "%d", sockets[1]);
+    int error = words ? spawn(w, words, defaults, sockets[1], output[1]) : 0;
+    lks_status status =
+        error   ? failure(LKS_ERROR_UNAVAILABLE, "can't start %.300s: %s", words->at[0], strerror(error))
+        : words ? success()
+                : python_fork(sockets[1], output[1], defaults, &w->process);
+    close(sockets[1]);
+    close(output[1]);
+    if (status.code) {
+        close(sockets[0]);
+        close(output[0]);
+        w->process = 0;
+    }
+    return status;
+}
+
+static lks_status add_command(text_list *words)
+{
+    if (python_is_open()) {
+        python_add_command(words);
+        return success();
+    }
     char *path = find_worker();
+    if (!path)
+        return failure(LKS_ERROR_UNAVAILABLE, "can't start lockstep-worker: %s", strerror(ENOENT));
+    texts_add(words, path);
+    free(path);
+    return success();
+}
+
+lks_status worker_start(worker_process *w, const char *const *wrapper, const text_list *defaults)
+{
+    if (python_is_open() && !wrapper)
+        return process_start(w, NULL, defaults);
     text_list words = {0};
     for (const char *const *word = wrapper; word && *word; word++)
         texts_add(&words, *word);
-    texts_add(&words, or_empty(path));
-    texts_addf(&words, "%d", sockets[1]);
-
-    free(w->transcript);
-    *w = (worker_process){.channel.socket = sockets[0],
-                          .printed = output[0],
-                          .lines_left = SHOWN_LINES,
-                          .transcript = wrapper ? text_of("%s", "") : NULL};
-    int error = path ? spawn(w, &words, defaults, sockets[1], output[1]) : ENOENT;
-    close(sockets[1]);
-    close(output[1]);
-    free(path);
+    lks_status status = add_command(&words);
+    status = status.code ? status : process_start(w, &words, defaults);
     texts_free(&words);
-    if (!error)
-        return success();
-    close(sockets[0]);
-    close(output[0]);
-    w->process = 0;
-    return failure(LKS_ERROR_UNAVAILABLE, "can't start lockstep-worker: %s", strerror(error));
+    if (wrapper && !status.code)
+        w->transcript = text_of("%s", "");
+    return status;
 }
 
 static void end_line(worker_process *w)

@@ -20,6 +20,9 @@ char *find_worker(void);
 /* `wrapper` is NULL, or the words of a program to run it under, whose output is then kept as its transcript.
  * `defaults` are NAME=VALUE, for variables that the user has not set. */
 lks_status worker_start(worker_process *w, const char *const *wrapper, const text_list *defaults);
+/* The same for any command, to whose words the number of its socket is added. With no words, it is
+ * forked by Python. */
+lks_status process_start(worker_process *w, text_list *words, const text_list *defaults);
 /* Passes on what it has printed, without waiting. */
 void worker_show_printed(worker_process *w);
 bool worker_has_ended(const worker_process *w);

@@ -18,6 +18,7 @@ typedef struct {
     question question;
     worker_process *asked;
     bool showing;
+    double deadline;
     answer answer;
     bool done, runner_lost;
 } exchange_state;
@@ -32,6 +33,11 @@ static void hear_remark(exchange_state *x, const message *m)
     remark said;
     message_read(m, &remark_schema, &said);
     const char *text = or_empty(said.text);
+    if (m->kind == MESSAGE_COMPILED) {
+        x->deadline += said.share;
+        x->answer.heard += said.share;
+        x->workers->compiling_seconds += said.share;
+    }
     if (m->kind == MESSAGE_STRAY)
         text_replace(&x->answer.stray, "%s", text);
     if (m->kind == MESSAGE_NOTE && !texts_have(&x->answer.notes, text))
@@ -56,7 +62,8 @@ static void hear_files_read(const message *m)
 static void hear(exchange_state *x, const worker_process *from, const message *m)
 {
     answer *a = &x->answer;
-    if (m->kind == MESSAGE_NOTE || m->kind == MESSAGE_PROGRESS || m->kind == MESSAGE_STRAY) {
+    if (m->kind == MESSAGE_NOTE || m->kind == MESSAGE_PROGRESS || m->kind == MESSAGE_STRAY ||
+        m->kind == MESSAGE_COMPILED) {
         hear_remark(x, m);
     } else if (m->kind == MESSAGE_LISTENING) {
         divert_interrupt(from->process);
@@ -123,10 +130,10 @@ static void explain_death(exchange_state *x, worker_process *dead)
 }
 
 /* A judge outlives its runner, and keeps what it has worked out for the next one. */
-static void await_answer(exchange_state *x, worker_process *helper, double deadline)
+static void await_answer(exchange_state *x, worker_process *helper)
 {
     worker_process *asked = x->asked;
-    for (double now = clock_seconds(); !x->done && asked->process && !interrupted && now < deadline;) {
+    for (double now = clock_seconds(); !x->done && asked->process && !interrupted && now < x->deadline;) {
         bool helped = helper && helper->process;
         struct pollfd watched[] = {{asked->channel.socket, POLLIN, 0},
                                    {asked->printed, POLLIN, 0},
@@ -135,7 +142,7 @@ static void await_answer(exchange_state *x, worker_process *helper, double deadl
         double asleep = clock_seconds();
         poll(watched, COUNT_OF(watched), 100);
         now = clock_seconds();
-        deadline += now - asleep > 1 ? now - asleep : 0; /* the program was suspended, as by Ctrl-Z */
+        x->deadline += now - asleep > 1 ? now - asleep : 0; /* the program was suspended, as by Ctrl-Z */
         progress_tick();
         bool alive = listen_to(x, asked);
         if (helped && (!listen_to(x, helper) || x->runner_lost) && !interrupted)
@@ -152,7 +159,8 @@ static answer ask_process(workers *w, worker_process *asked, question q, const i
     worker_process *helper = q.kind->to == FOR_PAIR && !descriptor ? &w->runner : NULL;
     channel_send(&asked->channel,
                  (outgoing){MESSAGE_REQUEST, q.kind->asked, q.request, q.kind->name, descriptor});
-    await_answer(&x, helper, clock_seconds() + timeout);
+    x.deadline = clock_seconds() + timeout;
+    await_answer(&x, helper);
     divert_interrupt(0);
     if (!x.done && (interrupted || x.answer.kind == ANSWERED)) {
         x.answer.kind = interrupted ? INTERRUPTED : TIMED_OUT;

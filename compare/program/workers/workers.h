@@ -19,6 +19,7 @@ typedef struct {
     worker_process judge, runner;
     int loaded[2]; /* how many of the plug-ins each has, by addressee */
     bool paired;
+    double compiling_seconds; /* all that its workers have reported */
 } workers;
 
 typedef enum { ANSWERED, REFUSED, DIED, TIMED_OUT, INTERRUPTED } answer_kind;

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-enum { GUARD_BYTES = 16384 };
-
 const variant_buffers *volatile running_buffers;
 
 int poison_byte(int which)
@@ -25,7 +23,8 @@ double poison_value(lks_type type, int which)
 /* An output's guards differ from an input's, or copying one past the end would go unseen. */
 int buffers_guard_byte(const variant_buffers *vb, int buffer)
 {
-    return poison_byte(vb->poisoned.guards) ^ (vb->problem.buffers[buffer].role == ROLE_INPUT ? 0 : 0x5A);
+    return poison_byte(vb->poisoned.guards) ^
+           (vb->problem.buffers[buffer].role == ROLE_INPUT ? 0 : WRITTEN_GUARD_MASK);
 }
 
 void array_set_free(array_set *set)

@@ -6,6 +6,8 @@
 #include "common/device.h"
 #include "compare/worker/model/model.h"
 
+enum { GUARD_BYTES = 16384, WRITTEN_GUARD_MASK = 0x5A };
+
 typedef enum {
     PLACE_GUARDED = 1, /* aligned and dense, with a guard zone on each side */
     PLACE_PADDED,      /* rows are padded, where the case allows it */

@@ -7,7 +7,7 @@
 #include "compare/records/catalog.h"
 #include "fixtures/patterns.h"
 
-#include <lockstep.h>
+#include <lockstep/embedding.h>
 
 enum { MAX_PARAMETERS = 24, MAX_TUNINGS = 4, MAX_BUFFERS = 24, MAX_NAME = 96, PROMISED_ALIGNMENT = 256 };
 
@@ -128,6 +128,7 @@ struct lks_problem {
     int split_size; /* a parameter, when split_step is not 0 */
     int64_t split_step;
     void *stream, *state;
+    lks_call_kind call_kind;
     bool launch_refused; /* by the device, in the last call */
     bool *personal;      /* if not NULL, set when a callback asks for something of its variant's own */
     lks_status reason;   /* from lks_skip, lks_fail or lks_forward */

@@ -1,12 +1,7 @@
 #include "compare/worker/requests/worker.h"
 
-#include "common/output_file.h"
-#include "common/paths.h"
-
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 int main(int argc, char **argv)
@@ -16,11 +11,5 @@ int main(int argc, char **argv)
         fputs("lockstep-worker is started by lockstep; run that instead\n", stderr);
         return 2;
     }
-
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    anchor_paths();
-    setvbuf(stdout, NULL, _IOLBF, 0);
-
-    atexit(output_abandon_all); /* for a plug-in that calls exit */
-    return serve(socket);
+    return lks_serve(socket, NULL);
 }

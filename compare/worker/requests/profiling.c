@@ -28,6 +28,7 @@ static lks_status answer_trace(const trace_request *request, open_record *reply)
     act_as(AS_RUNNER);
     TRY(problem_of(&request->subject, true, &p));
     TRY(check_room(&p, 1, 0));
+    p.call_kind = LKS_CALL_TIMED;
     timing_order order = {
         .seed = request->subject.seed, .warm = request->warm, .unaltered = request->unaltered};
     return capture_trace(&p, &order, reply->fields = json_object());

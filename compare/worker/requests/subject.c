@@ -14,6 +14,7 @@ extern register_fn *const built_ins_end[] __asm__("__stop_built_in_cases");
 
 static lks_registry registry;
 static binding *bound;
+lks_script_fn *script_loader;
 
 lks_registry *worker_registry(void)
 {
@@ -38,7 +39,7 @@ static void note_libraries(void *library)
         note_input(loaded->l_name);
 }
 
-static lks_status load(const char *path, const char *shown)
+static lks_status load_library(const char *path, const char *shown)
 {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library)
@@ -50,9 +51,22 @@ static lks_status load(const char *path, const char *shown)
         return bad_input("%.300s is no plug-in: it has no LKS_PLUGIN(registry) { ... }", shown);
     if (version() > LKS_PLUGIN_VERSION)
         return bad_input("%.300s was built for a newer Lockstep than " LKS_VERSION, shown);
-    worker_registry()->plugin++;
     registry.launch_error = dlsym(library, "lks_plugin_launch_error");
     add(&registry);
+    return success();
+}
+
+static lks_status load_script(const char *path, const char *shown)
+{
+    registry.launch_error = NULL;
+    const char *complaint = script_loader(&registry, path);
+    return complaint ? bad_input("%.100s can't be loaded: %.380s", shown, complaint) : success();
+}
+
+static lks_status load(const char *path, const char *shown)
+{
+    worker_registry()->plugin++;
+    TRY(script_loader && text_ends_with(shown, ".py") ? load_script(path, shown) : load_library(path, shown));
     for (const lks_case *c = registry.cases; c; c = c->next)
         for (const lks_variant *v = c->variants; v; v = v->next)
             if (v->plugin == registry.plugin)

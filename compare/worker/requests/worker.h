@@ -43,6 +43,8 @@ void watch_for_crashes(int socket);
 
 /* ---- subject.c ---- */
 
+/* NULL unless an interpreter is the worker. */
+extern lks_script_fn *script_loader;
 lks_registry *worker_registry(void);
 /* The binding of the subject's case and words, which is kept for the next request. */
 lks_status binding_of(const subject *about, binding **b);

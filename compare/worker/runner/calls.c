@@ -1,6 +1,7 @@
 #include "compare/worker/runner/calls.h"
 
 #include "compare/worker/device/room.h"
+#include "compare/worker/runner/allocations.h"
 #include "compare/worker/runner/guards.h"
 #include "compare/worker/runner/soak.h"
 #include "compare/worker/runner/unjoined_threads.h"
@@ -28,6 +29,7 @@ static lks_status look_again(variant_buffers *vb, const array_set *outputs, bool
 static lks_status make_call(runner *r, const call_order *order, call_report *report, array_set *outputs)
 {
     variant_buffers *vb = &r->buffers;
+    vb->problem.call_kind = LKS_CALL_PLAIN;
     TRY(buffers_place(vb, (placement)order->where));
     TRY(buffers_load(vb, &r->inputs, (poison){(int)order->output_poison, (int)order->guard_poison}));
     if (order->unjudged)
@@ -36,7 +38,8 @@ static lks_status make_call(runner *r, const call_order *order, call_report *rep
     if (order->late) {
         TRY(buffers_call_late(vb, outputs, &report->changed_later));
     } else {
-        TRY(buffers_call(vb));
+        TRY(call_watched(vb));
+        TRY(find_write_beside_allocations(vb, &report->finding));
         TRY(buffers_fetch(vb, outputs));
     }
     if (!vb->device->queued && outwait_threads(threads))
@@ -54,6 +57,7 @@ lks_status runner_call(runner *r, const call_order *order, call_report *report, 
 
 static lks_status load_plainly(runner *r)
 {
+    r->buffers.problem.call_kind = LKS_CALL_TIMED;
     TRY(buffers_place(&r->buffers, PLACE_GUARDED));
     return buffers_load(&r->buffers, &r->inputs, (poison){1, 1});
 }

@@ -30,12 +30,10 @@ static lks_status find_damage(variant_buffers *vb, device_copy zone, const unsig
     return status;
 }
 
-static lks_status check_guards(variant_buffers *vb, int buffer, finding **found)
+lks_status find_write_beside(variant_buffers *vb, const placed_buffer *s, const char *name, int byte,
+                             finding **found)
 {
-    const placed_buffer *s = &vb->slots[buffer];
-    const char *name = vb->problem.buffers[buffer].name;
     int64_t size = dtype_of(s->type)->size;
-    int byte = buffers_guard_byte(vb, buffer);
     device_region before, after;
     damage ahead, behind, between;
     buffers_guards(s, &before, &after);
@@ -84,7 +82,8 @@ lks_status find_stray_write(variant_buffers *vb, finding **found)
 {
     EACH_BUFFER (i, &vb->problem) {
         if (!*found)
-            TRY(check_guards(vb, i, found));
+            TRY(find_write_beside(vb, &vb->slots[i], vb->problem.buffers[i].name, buffers_guard_byte(vb, i),
+                                  found));
         if (!*found && vb->problem.buffers[i].role == ROLE_INPUT)
             TRY(check_input(vb, i, found));
     }
