@@ -26,7 +26,8 @@ typedef struct lks_buffer_facts {
     int is_read, is_written;
     lks_type type, stored; /* as described, and as the problem's variant holds it */
     lks_shape shape;
-    int pitch_axis;
+    int is_pitched, pitch_axis;
+    int is_optional, is_unread;
 } lks_buffer_facts;
 
 /* These return 0 past the last. */
@@ -56,15 +57,35 @@ typedef struct lks_host_allocator {
 } lks_host_allocator;
 LKS_API const lks_host_allocator *lks_guarded_allocator(void);
 
-/* Is told of what was read, which lasts only until it returns. */
-typedef struct lks_input_listener {
-    void (*array)(const char *name, lks_type type, const lks_shape *shape, const void *data);
-    void (*word)(const char *name, const char *value); /* as given, or as the files set it */
-    void (*note)(const char *text);
-} lks_input_listener;
-/* Reads the files that NAME=VALUE words give to a built-in case, as `lockstep run` does. The words end with
- * NULL. One thread at a time may call it. */
-LKS_API lks_status lks_read_inputs(const char *case_name, const char *const *words,
-                                   const lks_input_listener *listener);
+/* ---- The built-in cases as functions ---------------------------------------------------------------- */
+
+/* Words are NAME=VALUE, and end with NULL. One thread at a time may read inputs or open a plan. */
+
+/* Is told of each lks_note, unless this process is a worker. */
+LKS_API void lks_hear_notes(void (*hear)(const char *text));
+
+typedef struct lks_input_form {
+    const char *name;
+    lks_type type;
+    lks_shape shape;
+} lks_input_form;
+
+/* What these are told lasts only until they return. */
+typedef void lks_array_fn(const lks_input_form *form, const void *data);
+typedef void lks_word_fn(const char *name, const char *value);
+/* Reads the files that the words give to a case, as `lockstep run` does, with the parameters that they set.
+ */
+LKS_API lks_status lks_read_inputs(const char *case_name, const char *const *words, lks_array_fn *on_array,
+                                   lks_word_fn *on_word);
+
+/* Sets up the case's best variant on a back end, for the problem that the words and the inputs make. */
+LKS_API lks_status lks_open_plan(const char *case_name, lks_backend where, const char *const *words,
+                                 int count, const lks_input_form *inputs, lks_problem **plan);
+/* Fills host memory with what stands in for an optional input. */
+LKS_API lks_status lks_default_input(const lks_problem *plan, int buffer, void *data);
+/* There is an address and a pitch, or 0, for each buffer. On the host it may first inspect the inputs. */
+LKS_API lks_status lks_run_plan(lks_problem *plan, const uintptr_t *data, const int64_t *pitches,
+                                uintptr_t stream, int inspect);
+LKS_API void lks_close_plan(lks_problem *plan);
 
 #endif

@@ -1,7 +1,7 @@
 #include "compare/program/workers/python.h"
 
+#include "common/process.h"
 #include "common/system.h"
-#include
 #include "compare/program/workers/worker_process.h"
 
 #include <poll.h>

@@ -30,7 +30,10 @@ int lks_buffer_at(const lks_problem *p, int index, lks_buffer_facts *facts)
                                 .type = b->type,
                                 .stored = p->variant ? stored_type(p->variant, b) : b->type,
                                 .shape = b->shape,
-                                .pitch_axis = b->pitch_axis};
+                                .is_pitched = b->pitched,
+                                .pitch_axis = b->pitch_axis,
+                                .is_optional = b->optional,
+                                .is_unread = b->unread};
     return 1;
 }
 
