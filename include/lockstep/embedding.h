@@ -36,10 +36,12 @@ LKS_API int lks_buffer_at(const lks_problem *p, int index, lks_buffer_facts *fac
 
 typedef enum lks_call_kind {
     LKS_CALL_PLAIN = 0,
-    LKS_CALL_WATCHED = 1,  /* the variant should allocate through lks_allocate */
-    LKS_CALL_DISCARDED = 2 /* it is timed or counted, and nothing reads its outputs */
+    LKS_CALL_WATCHED = 1, /* the variant should allocate through lks_allocate */
+    LKS_CALL_TIMED = 2    /* the variant may hold on to its results, and leave the outputs to its delivery */
 } lks_call_kind;
 LKS_API lks_call_kind lks_kind_of_call(const lks_problem *p);
+/* Untimed, before the outputs of a timed call are read: puts the results of the last call there. */
+LKS_API void lks_set_delivery(lks_variant *v, lks_run_fn *deliver);
 
 /* Memory on the variant's device, poisoned and guarded as scratch is. It is NULL outside a watched call, and
  * once a call has had its share. It may be kept after the call, and released by any thread. */

@@ -3,6 +3,7 @@
 #include "common/system.h"
 #include "compare/program/charts/error_map.h"
 #include "compare/program/check/ask_check.h"
+#include "compare/program/check/python_advice.h"
 #include "compare/program/check/sanitize.h"
 #include "compare/program/check/size_rules.h"
 #include "compare/program/workers/progress.h"
@@ -240,6 +241,9 @@ lks_status diagnose_job(job *j)
     d.tuning = values_copy(&j->tuning);
     const result *example = choose_example(j);
     lks_status status = example ? investigate(j, example, &d) : success();
+    int64_t plugin = j->target->variant->plugin;
+    if (plugin && text_ends_with(j->session->plugins.at[plugin - 1].word, ".py"))
+        spell_in_python(&d.finding);
     j->diagnosis = BOXED(d);
     return status;
 }

@@ -283,6 +283,8 @@ static lks_status fetch(variant_buffers *vb, bool from_spare, array_set *outputs
 
 lks_status buffers_fetch(variant_buffers *vb, array_set *outputs)
 {
+    if (vb->problem.call_kind == LKS_CALL_TIMED && vb->problem.variant->deliver)
+        TRY(invoke(vb, vb->problem.variant->deliver));
     return fetch(vb, false, outputs);
 }
 

@@ -41,3 +41,8 @@ lks_call_kind lks_kind_of_call(const lks_problem *p)
 {
     return p->call_kind;
 }
+
+void lks_set_delivery(lks_variant *v, lks_run_fn *deliver)
+{
+    v->deliver = deliver;
+}

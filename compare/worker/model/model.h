@@ -54,6 +54,7 @@ struct lks_variant {
     int plugin; /* 0 for a built-in */
     const backend *backend;
     lks_run_fn *run, *setup, *teardown;
+    lks_run_fn *deliver;
     const char *(*launch_error)(void);
     void *user;
     unsigned flags;
