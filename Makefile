@@ -1,15 +1,17 @@
 # make              the program, its worker and the libraries, under build/
 # make setup        installs what is missing, with apt (never a driver)
 # make report       checks, sweeps and writes build/report/index.html; REPORT='gemm resize' narrows it
-# make test         the Criterion suite; TESTS='resize*/*' narrows it
+# make test         the Criterion suite and then pytest; TESTS='resize*/*' narrows it to some of the first
+# make test-python  pytest alone
 # make test-gpu     its GPU tests, which then fail without a GPU
 # make test-seeds   the right ports on 100 seeds, in search of false alarms
 # make lint         formatting and static analysis; FILES='a.c b.c' or SINCE=COMMIT narrows it
 # make fuzz         libFuzzer on the file parsers, with clang; FUZZ=files and FUZZ_SECONDS=20 narrow it
 # make install      into PREFIX (/usr/local), under DESTDIR; make uninstall takes it out
+# make wheel        the Python package with the engine in it, as build/lockstep-VERSION-*.whl
 # make dist         the source, as build/lockstep-VERSION.tar.gz
 #
-# Variables: BUILD, CC, CFLAGS, NVCC (empty for a build without CUDA), CUDA_ARCHS, NPP_HOME, CCACHE, WERROR=1, SANITIZE=1.
+# Variables: BUILD, CC, CFLAGS, NVCC (empty for a build without CUDA), CUDA_ARCHS, NPP_HOME, CCACHE, PYTHON, WERROR=1, SANITIZE=1.
 
 BUILD ?= build
 JOBS ?= $(shell nproc)
@@ -42,6 +44,7 @@ report: all
 
 test: all $(BUILD)/lockstep-tests
 	ci/test $(BUILD) --jobs $(JOBS) $(if $(TESTS),--filter '$(TESTS)')
+	+$(WITH_PYTHON)
 
 test-gpu: all $(BUILD)/lockstep-tests
 	LOCKSTEP_REQUIRE_GPU=1 ci/test $(BUILD) --jobs 1 --filter '$(or $(TESTS),gpu_*/*)'

@@ -53,7 +53,7 @@ def narrow(x):
     return fresh(x)
 
 
-@softmax.variant(arrays="torch", device="cuda", tuning={"block": [256, 1024]})
+@softmax.variant(arrays="torch", device="cuda", tuning={"block": [1024]})
 def online(x, block):
     out = torch.empty_like(x)
     in_pieces[(len(x),)](x, out, x.shape[1], block)

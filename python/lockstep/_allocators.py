@@ -116,7 +116,11 @@ def _torch_mode(arrays: Library, has_dynamo: bool) -> Any:
     return Guarding
 
 
-def watch(arrays: Library) -> contextlib.AbstractContextManager[Any]:
-    if arrays.name == "torch":
-        return _torch_mode(arrays, "torch._dynamo" in sys.modules)()  # type: ignore[no-any-return]
-    return _watch_cupy(arrays) if arrays.name == "cupy" else _watch_numpy(arrays)
+def _watch_torch(arrays: Library) -> Any:
+    return _torch_mode(arrays, "torch._dynamo" in sys.modules)()
+
+
+def watch(arrays: Library) -> Any:
+    """A context manager."""
+    watchers: dict[str, Any] = {"numpy": _watch_numpy, "torch": _watch_torch, "cupy": _watch_cupy}
+    return watchers[arrays.name](arrays)

@@ -198,7 +198,7 @@ class Torch(Library):
     def take(self, array: Any, type: str | None = None) -> Any:
         if not isinstance(array, self.module.Tensor):
             source = library_of(array)
-            type = type or (source and type_name(array.dtype))
+            type = type or (type_name(array.dtype) if source else None)
             array = self.module.from_numpy(np.array(source.to_numpy(array) if source else array))
         return array.detach().to(device=self.device, dtype=type and self.dtype(type))
 

@@ -129,7 +129,8 @@ class Case:
         """Adds a function to be judged, and leaves it as it is. The options are Variant's fields."""
         if function is None:
             return lambda later: self.variant(later, **options)
-        added = Variant(function=function, **{"name": name_of(function), **options})
+        options.setdefault("name", name_of(function))
+        added = Variant(function=function, **options)
         added.origin = _module_being_imported()
         if self.gradients and added.arrays != "torch":
             raise ValueError(f'{self.name} judges gradients, so {added.name} needs arrays="torch"')
@@ -202,7 +203,8 @@ def case(**keywords: Any) -> Callable[[Function], Case]:
 
 def find_case(name: str) -> Case:
     """A built-in case, or one from a plug-in named earlier, to add variants to."""
-    return next((c for c in reversed(collected or []) if c.name == name), None) or Case(name)
+    earlier = [case for case in collected or [] if case.name == name]
+    return earlier[-1] if earlier else Case(name)
 
 
 def output_names(count: int) -> list[str]:

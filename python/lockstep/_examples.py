@@ -119,7 +119,7 @@ def case_from_examples(reference: Function, arguments: Mapping[str, Any], vary: 
     )
     sizes = {name: extent for extent, name in names.items()}
     case.parameters["inputs"] = Choice(["generated", "example"] if vary else ["example"])
-    values = {**sizes, "inputs": "generated"}
+    values: dict[str, Any] = {**sizes, "inputs": "generated"}
     _free_the_values(case, examples, values)
     if vary:
         _free_the_sizes(case, values)

@@ -45,7 +45,8 @@ class Problem:
 
     @contextlib.contextmanager
     def _noting_draws(self) -> Iterator[list[Any]]:
-        torch, drawn = self.torch, []
+        torch = self.torch
+        drawn: list[Any] = []
 
         class Noting(torch.overrides.TorchFunctionMode):  # type: ignore[misc, name-defined]
             def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:

@@ -5,6 +5,7 @@ With `serve` it is one worker. With `fork` it makes one for each pair of descrip
 
 import gc
 import importlib.util
+import io
 import json
 import os
 import socket
@@ -73,8 +74,8 @@ def fork_workers(program: socket.socket, serve: Callable[[int], NoReturn]) -> No
 
 def main() -> None:
     os.environ["LOCKSTEP"], gpu, *plugins, mode, descriptor = sys.argv[1:]
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+    assert isinstance(sys.stdout, io.TextIOWrapper)
+    sys.stdout.reconfigure(line_buffering=True)
     import_own_package()
     from lockstep import _native, _preload, _worker
 

@@ -55,8 +55,9 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         kind = type(value)
         if kind.__name__ == "JITFunction" and kind.__module__.startswith("triton."):
             options = {"do_not_specialize": value.do_not_specialize, "noinline": value.noinline}
-            if value.fn.__module__ != "__main__" and getattr(inspect.getmodule(value.fn), value.__name__, 0) is value:
-                return getattr, (inspect.getmodule(value.fn), value.__name__)
+            home, name = inspect.getmodule(value.fn), value.__name__
+            if home and home.__name__ != "__main__" and id(vars(home).get(name)) == id(value):
+                return getattr, (home, name)
             return _jit, (value.fn, linecache.getlines(value.fn.__code__.co_filename), options)
         if kind is FunctionType and value.__code__.co_name == "compile_wrapper":
             return _compile, (value._torchdynamo_orig_callable, _compile_options(value))

@@ -74,7 +74,7 @@ def test_kernelbench_files_are_judged_unedited(folder):
     folder.write("right.py", MODEL_NEW)
     folder.write("no_relu.py", MODEL_NEW.replace(".relu()", ""))
     folder.write("both.py", MODEL + MODEL_NEW)
-    run = folder.run("sweep", "problem.py", "right.py", "no_relu.py", "both.py")
+    run = folder.run("sweep", "both.py", "problem.py", "right.py", "no_relu.py")
     assert run.verdicts("problem/right") == run.verdicts("both/ModelNew") == {"pass"}
     assert run.results("both/ModelNew")[0]["seconds"] > 0
     assert run.verdicts("problem/no_relu") == {"fail"}
