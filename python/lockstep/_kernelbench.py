@@ -9,8 +9,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from ._arguments import results_of
+from ._arrays import type_name
 from ._cases import Case, Variant
-from ._examples import array_like, makes_sense
+from ._examples import array_like
 from ._specs import Array
 
 _SEED = 42
@@ -31,13 +33,19 @@ class Problem:
         self.names = [names[i] if i < len(names) else f"input{i}" for i in range(len(inputs))]
         given = dict(zip(self.names, inputs, strict=True))
         tensors = {name: value for name, value in given.items() if self.torch.is_tensor(value)}
+        self.copied: set[str] = set()
+        results = self._try(given)
+        plain = {name for name, x in tensors.items() if any(x is y and not x._version for y in drawn)}
+        free = plain if plain and self._takes_signed(given, plain) else set()
+        arrays = {name: self._input(name, tensor, name in free) for name, tensor in tensors.items()}
+        for name, result in results.items():
+            arrays[name] = Array("output", type_name(result.dtype), tuple(map(str, result.shape)))
         self.case = Case(
             Path(str(module.__file__)).stem,
             Variant(function=self._caller(lambda: self.model), name="reference", arrays="torch", device=self.device),
-            {name: self._as_given(name, tensor) for name, tensor in tensors.items()},
+            arrays,
             constants={name: value for name, value in given.items() if name not in tensors},
         )
-        self._free({name for name, x in tensors.items() if any(x is y and not x._version for y in drawn)})
 
     def _inputs(self, seed: int) -> list[Any]:
         self.torch.manual_seed(seed)
@@ -59,20 +67,28 @@ class Problem:
         with Noting():
             yield drawn
 
-    def _as_given(self, name: str, example: Any) -> Array:
+    def _try(self, given: dict[str, Any]) -> dict[str, Any]:
+        """The Model's results. An input that it changes is copied for each call, of either side."""
+        tensors = {name: x.to(self.device, copy=True) for name, x in given.items() if self.torch.is_tensor(x)}
+        results = results_of(self.model(*{**given, **tensors}.values()))
+        self.copied |= {name for name, x in tensors.items() if x._version}
+        return results
+
+    def _takes_signed(self, given: dict[str, Any], names: set[str]) -> bool:
+        """Plain random inputs get the engine's patterns, if the Model takes them: on torch.rand alone, a ReLU
+        that does nothing is right. Inputs with any structure stay as get_inputs makes them."""
+        signed = {name: self.torch.empty_like(given[name], device=self.device).uniform_(-1, 1) for name in names}
+        try:
+            return all(result.isfinite().all() for result in self._try(given | signed).values())
+        except (RuntimeError, ValueError):
+            return False
+
+    def _input(self, name: str, example: Any, is_free: bool) -> Array:
         def generator(seed: int) -> Any:
             return self._inputs(seed)[self.names.index(name)]
 
         array = array_like(example, tuple(map(str, example.shape)))
-        return dataclasses.replace(array, generator=generator, strided=False)
-
-    def _free(self, names: set[str]) -> None:
-        """Plain random inputs get the engine's patterns, if the Model takes them: on torch.rand alone, a ReLU
-        that does nothing is right. Inputs with any structure stay as get_inputs makes them."""
-        as_given = self.case.arrays
-        self.case.arrays = {n: dataclasses.replace(a, generator=None) if n in names else a for n, a in as_given.items()}
-        if names and not makes_sense(self.case, {}):
-            self.case.arrays = as_given
+        return dataclasses.replace(array, generator=None if is_free else generator, strided=False)
 
     def _build(self, kind: type) -> Any:
         """Each side draws its weights from one seed. Dropout is off, since it would be drawn apart."""
@@ -86,7 +102,7 @@ class Problem:
         return model
 
     def _caller(self, model: Any) -> Any:
-        return lambda **given: model()(*[given[name] for name in self.names])
+        return lambda **given: model()(*[given[n].clone() if n in self.copied else given[n] for n in self.names])
 
     def add(self, kind: type, name: str) -> None:
         @functools.cache

@@ -82,6 +82,8 @@ def main() -> None:
     scripts = [Path(plugin).resolve() for plugin in plugins if plugin.endswith(".py")]
     _native.interface()
     _preload.preload(scripts, gpu == "gpu")
+    if "OMP_WAIT_POLICY" in os.environ:  # or else each worker's OpenMP must read its own
+        _native.engine()
     gc.freeze()
 
     def serve(channel: int) -> NoReturn:
