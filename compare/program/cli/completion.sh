@@ -30,7 +30,7 @@ _lockstep() {
             "$program" "${words[1]}" --help 2>/dev/null | awk '$1 ~ /^-/ { print $1 } END { print "--help" }'
         elif "$program" "${words[1]}" --help 2>/dev/null | grep -q '^lockstep.*TARGET'; then
             _lockstep_names "$program" "${words[@]:2}"
-            [[ $word == *=* ]] || compgen -f -- "$word" | grep -E '\.(c|cu|so)$'
+            [[ $word == *=* ]] || compgen -f -- "$word" | grep -E '\.(c|cu|py|so)$'
         fi
     )
     [[ ${COMPREPLY[0]-} != *= ]] || compopt -o nospace 2>/dev/null
