@@ -52,7 +52,7 @@ __device__ void stage(const Scan &scan, const BackProjection &job, int lanes, in
     }
 }
 
-template <int LANES>
+template <int LANES, bool FLOORED>
 __global__ void __launch_bounds__(THREADS) back_project_tiles(Scan scan, BackProjection job, int slices)
 {
     __shared__ Staged<LANES> staged;
@@ -91,9 +91,9 @@ __global__ void __launch_bounds__(THREADS) back_project_tiles(Scan scan, BackPro
             if (row >= scan.side || column + i * ACROSS >= scan.side || lane >= lanes)
                 continue;
             float &out = job.slices[(int64_t(blockIdx.z) * LANES + lane) * scan.side * scan.side + pixel];
-            out = constrained(scan, job.column_sums
-                                        ? out + job.relax * over_sum(sum[i][lane], job.column_sums[pixel])
-                                        : sum[i][lane]);
+            float value = job.column_sums ? out + job.relax * over_sum(sum[i][lane], job.column_sums[pixel])
+                                          : sum[i][lane];
+            out = FLOORED ? constrained(scan, value) : value;
         }
     }
 }
@@ -120,7 +120,9 @@ void back_project(const Scan &scan, const BackProjection &job, int slices, cudaS
     Stage stage("back-project");
     unsigned tiles = blocks_for(scan.side, TILE);
     bool quads = use_quads(slices);
-    auto kernel = quads ? back_project_tiles<QUAD> : back_project_tiles<1>;
+    auto kernel = quads ? back_project_tiles<QUAD, false> : back_project_tiles<1, false>;
+    if (scan.least == 0) /* merely having the floor in the kernel slows a stack by 3% */
+        kernel = quads ? back_project_tiles<QUAD, true> : back_project_tiles<1, true>;
     kernel<<<dim3(tiles, tiles, blocks_for(slices, quads ? QUAD : 1)), THREADS, 0, stream>>>(scan, job,
                                                                                              slices);
 }
