@@ -27,7 +27,7 @@ LKS_API lks_case *lks_add_case(lks_registry *registry, const char *name, lks_des
 /* A built-in case, or one from a plug-in named earlier, to add variants to. */
 LKS_API lks_case *lks_find_case(lks_registry *registry, const char *name);
 
-/* A size, at least 1. lo..hi is the range that is tried by default, not a limit. */
+/* A size. lo..hi is the range that is tried by default, not a limit. It may be 0 only if lo is. */
 LKS_API void lks_add_size(lks_case *c, const char *name, int64_t lo, int64_t hi);
 /* An integer option, limited to lo..hi. Its default is lo. */
 LKS_API void lks_add_int(lks_case *c, const char *name, int64_t lo, int64_t hi);
@@ -68,7 +68,7 @@ LKS_API void lks_set_error_model(lks_case *c, lks_error_model_fn *model);
 typedef enum lks_backend { LKS_HOST = 0, LKS_CUDA = 1 } lks_backend;
 
 LKS_API lks_variant *lks_add_variant(lks_case *c, const char *name, lks_backend where, lks_run_fn *run);
-/* The reference, as a variant. The multiples that it requires hold for the whole case. */
+/* The reference, as a variant. What it requires of the sizes holds for the whole case. */
 LKS_API lks_variant *lks_reference(lks_case *c);
 
 enum {
@@ -87,6 +87,10 @@ LKS_API void lks_add_flags(lks_variant *v, unsigned flags);
  * A variant added to another's case takes only the default of each option that it does not name. */
 LKS_API void lks_accept(lks_variant *v, const char *name, const char *values);
 LKS_API void lks_require_multiple(lks_variant *v, const char *size, int64_t multiple);
+LKS_API void lks_require_power_of_two(lks_variant *v, const char *size);
+/* Any other condition on the parameters: `condition` returns 0 for those that the variant takes, and
+ * lks_skip for the rest. A check looks for sizes that meet it. */
+LKS_API void lks_set_condition(lks_variant *v, lks_run_fn *condition);
 LKS_API void lks_require_alignment(lks_variant *v, int bytes);
 
 /* An integer of the variant's own, read with lks_int. `values` is as on the command line: "32..1024". */
@@ -137,26 +141,69 @@ LKS_API lks_buffer *lks_inout(lks_problem *p, const char *name, lks_type type, l
 /* Working space. It holds rubbish at each call and is not compared. */
 LKS_API lks_buffer *lks_scratch(lks_problem *p, const char *name, lks_type type, lks_shape shape);
 
+/* An array of `count` structs of `bytes` each, which is what lks_data gives the callbacks under this name.
+ * Each field is described as a buffer of its own, with `count` as its first extent, and then placed. */
+LKS_API lks_buffer *lks_structs(lks_problem *p, const char *name, int64_t count, size_t bytes);
+LKS_API void lks_set_field(lks_buffer *b, const lks_buffer *structs, size_t offset);
+
 /* Generated values lie in [lo, hi) for reals and in [lo, hi] for integers. */
 LKS_API void lks_set_range(lks_buffer *b, double lo, double hi);
-/* Fills the dense input. `data` arrives holding random values, which the generator may reshape. */
+/* Fills the dense input. `data` arrives holding random values, which the generator may reshape. Generators
+ * run in the order of their buffers, and through lks_data each may read or rewrite the other inputs. */
 typedef void lks_generator_fn(lks_problem *p, void *data, uint64_t seed);
 LKS_API void lks_set_generator(lks_buffer *b, lks_generator_fn *generator);
-/* NaN, infinities and zeros are tried too. */
+/* NaN, infinities and subnormals are tried too. */
 LKS_API void lks_allow_special(lks_buffer *b);
 /* `lockstep run` needs no file for this input, and takes it from its generator. */
 LKS_API void lks_set_optional(lks_buffer *b);
 /* The input stays the same from call to call, as weights do. Set-up may read it, and runs again whenever it
  * changes. Every other input is new in each timed call. */
 LKS_API void lks_set_constant(lks_buffer *b);
-/* In this problem the input must not affect the result. It is filled with NaN. */
+/* In this problem, what this input or in-out buffer holds must not matter. It is filled with NaN. */
 LKS_API void lks_set_unread(lks_buffer *b);
+/* This scratch or output holds zeros when each call starts. */
+LKS_API void lks_set_zeroed(lks_buffer *b);
+/* A caller may pass the input's memory for the output, so that is tried too. */
+LKS_API void lks_allow_alias(lks_buffer *output, const lks_buffer *input);
 /* Steps along `axis` may be padded: ask lks_pitch. */
 LKS_API void lks_allow_pitch(lks_buffer *b, int axis);
 /* The elements of this output that the reference leaves unwritten must stay so. */
 LKS_API void lks_allow_unwritten(lks_buffer *b);
 /* A fixed allowance of absolute + relative |expected|, in place of a modelled or measured one. */
 LKS_API void lks_set_tolerance(lks_buffer *b, double absolute, double relative);
+
+/* An error this large will do in any element, whatever is modelled or measured. */
+LKS_API void lks_allow_error(lks_buffer *b, double absolute);
+
+/* ---- Outputs with more than one right answer -------------------------------------------------------- */
+
+/* The steps along `axis` may come in any order. */
+LKS_API void lks_allow_any_order(lks_buffer *b, int axis);
+/* This output's steps come in whatever order those of `leader` do, as values go with their keys. */
+LKS_API void lks_order_with(lks_buffer *b, const lks_buffer *leader);
+/* These are indices along the last axis of the input `values`. Any of equal values will do, but each only
+ * once. */
+LKS_API void lks_allow_any_tie(lks_buffer *indices, const lks_buffer *values);
+/* Only the first steps mean anything, as many as the integer output `count` says. It has one element, or one
+ * for each row. */
+LKS_API void lks_set_valid_count(lks_buffer *b, const lks_buffer *count);
+/* Each vector that lies along `axis` may have either sign. */
+LKS_API void lks_allow_any_sign(lks_buffer *b, int axis);
+/* The output is drawn at random from the integer input `seed`, by any generator. Over many seeds, it must
+ * have the reference's mean and spread. */
+LKS_API void lks_allow_random(lks_buffer *b, const lks_buffer *seed);
+
+/* These two replace the comparison. `answer` is the dense output. lks_data gives the inputs as they were
+ * before the call, and the other outputs that came with this answer. */
+
+/* An answer is right if its residual is within the limit, or at most a few times the reference's own. */
+typedef double lks_residual_fn(lks_problem *p, const void *answer);
+LKS_API void lks_set_residual(lks_buffer *b, lks_residual_fn *residual, double limit);
+/* Returns 0 for a right answer, and otherwise lks_fail with the reason. `expected` is the reference's. */
+typedef int lks_checker_fn(lks_problem *p, const void *answer, const void *expected);
+LKS_API void lks_set_checker(lks_buffer *b, lks_checker_fn *checker);
+
+/* ---- The problem as a whole ------------------------------------------------------------------------- */
 
 /* The work of one call, for throughput. By default: no FLOPs, and each buffer's bytes once. */
 LKS_API void lks_set_work(lks_problem *p, double flops, double bytes);

@@ -82,6 +82,6 @@ $(BUILD)/objects/tests/%: CFLAGS += -O1
 # The assembler reads what common/embed.h names, out of the compiler's sight.
 EMBEDDING := $(call objects_of,$(shell grep -l '^EMBED' compare/*/*/*.c))
 $(EMBEDDING): CCACHE :=
-$(EMBEDDING): $(wildcard plots/* compare/program/cli/templates/*)
+$(EMBEDDING): $(wildcard plots/* compare/program/cli/templates/* compare/program/plugins/*.s)
 
 -include $(wildcard $(BUILD)/objects/*/*.d $(BUILD)/objects/*/*/*.d $(BUILD)/objects/*/*/*/*.d)

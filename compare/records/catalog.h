@@ -59,6 +59,8 @@ typedef struct {
     bool chosen;            /* Lockstep picked it, not the user */
     bool costly;            /* for a plain reference */
     text_list axis;         /* the sizes that vary along a chart */
+    /* For one beyond the declared range: the like problem that must pass if its failure is to count. */
+    named_values control;
     named_values companion; /* a like problem that is small enough to show one dropped term, or empty */
 } planned_problem;
 DECLARE_RECORD(planned_problem);

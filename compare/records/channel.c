@@ -9,7 +9,7 @@
 enum { PIECE = 1 << 16 };
 
 /* clang-format off */
-static WORDS(message_word, "request", "reply", "refusal", "runner-lost", "note", "progress", "announcement", "finding", "compiled", "stray", "listening", "files-read")
+static WORDS(message_word, "request", "reply", "refusal", "runner-lost", "note", "progress", "announcement", "finding", "compiled", "stray", "listening", "files-read", "want-jittered")
 /* clang-format on */
 
 #define RECORD message

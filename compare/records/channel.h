@@ -19,7 +19,8 @@ typedef enum {
     MESSAGE_COMPILED,     /* a `remark` whose share is seconds that went on compiling */
     MESSAGE_STRAY,        /* a `remark` on where a crash's address lies */
     MESSAGE_LISTENING,    /* it has live input, which SIGUSR1 ends in good order */
-    MESSAGE_FILES_READ    /* the `files_read` since the last one */
+    MESSAGE_FILES_READ,   /* the `files_read` since the last one */
+    MESSAGE_WANT_JITTERED /* a `plugin_number`, to which the program replies with a `plugin_file` */
 } message_kind;
 
 typedef struct {

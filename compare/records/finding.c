@@ -49,6 +49,12 @@ static const cause_traits causes[CAUSE_KINDS] = {
     [CAUSE_OFF_BY_ONE] = {.word = "off-by-one"},
     [CAUSE_PRECISION] = {.word = "precision"},
     [CAUSE_CANCELLATION] = {.word = "cancellation"},
+    [CAUSE_DATA] = {.word = "data"},
+    [CAUSE_ALIASING] = {.word = "aliasing"},
+    [CAUSE_RESAMPLED] = {.word = "resampled"},
+    [CAUSE_NOT_ACCUMULATED] = {.word = "not-accumulated"},
+    [CAUSE_REJECTED] = {.word = "rejected"},
+    [CAUSE_DISTRIBUTION] = {.word = "distribution"},
     [CAUSE_WRONG] = {.word = "wrong"},
 };
 
@@ -73,9 +79,9 @@ static WORDS(evidence_word, "size", "pattern", "observed")
 #undef RECORD
 
 #define RECORD finding
-SCHEMA(FIELD(what, 0), PART(values, wrong_values, POINTER | FLAT), FIELD(in_launch, 0),
-       WORD(kind, cause_word), FIELD(cause, 0), WORD(evidence, evidence_word), FIELD(context, 0),
-       FIELD(sizes, 0), FIELD(advice, 0), FIELD(sanitizer, 0));
+SCHEMA(FIELD(what, 0), PART(values, wrong_values, POINTER | FLAT), FIELD(on_hard_data, 0),
+       FIELD(in_launch, 0), WORD(kind, cause_word), FIELD(cause, 0), WORD(evidence, evidence_word),
+       FIELD(context, 0), FIELD(sizes, 0), FIELD(advice, 0), FIELD(sanitizer, 0));
 #undef RECORD
 
 finding *finding_new(const char *what, ...)

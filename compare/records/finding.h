@@ -16,6 +16,7 @@ typedef enum {
     CAUSE_OUT_OF_BOUNDS,
     CAUSE_PITCH,
     CAUSE_ALIGNMENT,
+    CAUSE_ALIASING,
     CAUSE_INPUT_OVERWRITTEN,
     CAUSE_OVERWRITTEN,
     CAUSE_UNWRITTEN,
@@ -35,6 +36,7 @@ typedef enum {
     CAUSE_OVERFLOW,
     CAUSE_UNDERFLOW,
     CAUSE_SPECIAL,
+    CAUSE_DATA,
     CAUSE_INDEX_OVERFLOW,
     CAUSE_GRID_LIMIT,
     /* Seen in the values */
@@ -53,6 +55,10 @@ typedef enum {
     CAUSE_OFF_BY_ONE,
     CAUSE_PRECISION,
     CAUSE_CANCELLATION,
+    CAUSE_RESAMPLED,
+    CAUSE_NOT_ACCUMULATED,
+    CAUSE_REJECTED,
+    CAUSE_DISTRIBUTION,
     CAUSE_WRONG,
     CAUSE_KINDS
 } cause_kind;
@@ -87,6 +93,7 @@ typedef struct {
 typedef struct {
     char *what; /* went wrong */
     wrong_values *values;
+    bool on_hard_data;
     bool in_launch; /* the device refused to launch a kernel */
     cause_kind kind;
     char *cause;

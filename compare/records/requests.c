@@ -18,7 +18,7 @@ SCHEMA(FIELD(text, 0), FIELD(share, 0));
 #undef RECORD
 
 #define RECORD announcement
-SCHEMA(FIELD(in_reference, 0), PART(hint, finding, 0));
+SCHEMA(FIELD(in_reference, 0), FIELD(hard_pattern, 0), PART(hint, finding, 0));
 #undef RECORD
 
 #define RECORD open_record
@@ -31,6 +31,10 @@ SCHEMA(FIELD(paths, BYTES));
 
 #define RECORD plugin_file
 SCHEMA(FIELD(path, BYTES), FIELD(word, BYTES));
+#undef RECORD
+
+#define RECORD plugin_number
+SCHEMA(FIELD(plugin, 0));
 #undef RECORD
 
 #define RECORD tolerance
@@ -55,11 +59,12 @@ SCHEMA(FIELD(buffer, 0), FIELD(stem, 0), FIELD(rows, 0), FIELD(columns, 0));
 #undef RECORD
 
 #define RECORD check_mode
-SCHEMA(FIELD(flush, 0), FIELD(soak, 0), FIELD(timed, 0), FIELD(warm, 0), FIELD(save, BYTES));
+SCHEMA(FIELD(flush, 0), FIELD(soak, 0), FIELD(timed, 0), FIELD(warm, 0), FIELD(sampled, 0), FIELD(strict, 0),
+       FIELD(save, BYTES));
 #undef RECORD
 
 #define RECORD check_request
-SCHEMA(PART(subject, subject, 0), PART(mode, check_mode, 0), FIELD(keep_bytes, 0));
+SCHEMA(PART(subject, subject, 0), PART(mode, check_mode, 0), FIELD(keep_bytes, 0), FIELD(deadly_patterns, 0));
 #undef RECORD
 
 #define RECORD check_reply

@@ -64,7 +64,8 @@ DECLARE_RECORD(files_read);
 /* What is about to run, so that a crash or a hang can be explained. */
 typedef struct {
     bool in_reference;
-    finding hint; /* what a bad access would mean under the conditions of that call */
+    int64_t hard_pattern; /* of the data that the reference is given, or 0 */
+    finding hint;         /* what a bad access would mean under the conditions of that call */
 } announcement;
 DECLARE_RECORD(announcement);
 
@@ -81,6 +82,11 @@ typedef struct {
     char *word; /* as the user named it */
 } plugin_file;
 DECLARE_RECORD(plugin_file);
+
+typedef struct {
+    int64_t plugin; /* from 1, in the order of loading */
+} plugin_number;
+DECLARE_RECORD(plugin_number);
 
 DECLARE_EXCHANGE(load, plugin_file, nothing);
 DECLARE_EXCHANGE(pair, nothing, nothing); /* brings the socket between a judge and a runner */
@@ -139,17 +145,20 @@ typedef struct {
     /* Only one call, with each buffer flush against an unmapped page, which may break the promise of
      * alignment. Only an access to that page fails. */
     bool flush;
-    bool soak;  /* also call it thousands of times, and watch its memory */
-    bool timed; /* time it, if it passes */
-    bool warm;  /* leave the caches alone between samples */
-    char *save; /* a folder for a failure's arrays, or NULL */
+    bool soak;    /* also call it thousands of times, and watch its memory */
+    bool timed;   /* time it, if it passes */
+    bool warm;    /* leave the caches alone between samples */
+    bool sampled; /* it is one of many problems, and so meets only some of the hard patterns */
+    bool strict;  /* fragility is a failure */
+    char *save;   /* a folder for a failure's arrays, or NULL */
 } check_mode;
 DECLARE_RECORD(check_mode);
 
 typedef struct {
     subject subject;
     check_mode mode;
-    int64_t keep_bytes; /* the room for expected answers that the case's other variants may use */
+    int64_t keep_bytes;      /* the room for expected answers that the case's other variants may use */
+    int64_t deadly_patterns; /* a bit for each on which the reference has crashed or hung */
 } check_request;
 DECLARE_RECORD(check_request);
 

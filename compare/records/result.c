@@ -2,21 +2,21 @@
 
 /* clang-format off */
 WORDS(verdict_word, "pass", "fail", "crash", "timeout", "skip")
-WORDS(basis_word, "exact", "model", "measured", "declared", "other model", "user", "rounding")
+WORDS(basis_word, "exact", "model", "measured", "declared", "other model", "user", "rounding", "checker")
 static WORDS(skip_word, "unsupported", "vacuous", "no-device", "no-memory", "too-slow", "reference-failed", "not-tried")
 static WORDS(blocker_word, "machine", "reference")
 /* clang-format on */
 
 #define RECORD error_summary
     SCHEMA(FIELD(share, ALWAYS | MEASURED), FIELD(ulps, ALWAYS | MEASURED),
-           FIELD(relative_l2, ALWAYS | MEASURED), WORD(basis, basis_word));
+           FIELD(relative_l2, ALWAYS | MEASURED), WORD(basis, basis_word), FIELD(allowance, MEASURED));
 #undef RECORD
 
 #define RECORD result
 SCHEMA(FIELD_AS("case", case_name, 0), FIELD(variant, 0), FIELD(backend, 0), FIELD(params, ALWAYS),
        FIELD(tuning, 0), FIELD(precision, 0), FIELD(peer, 0), WORD(verdict, verdict_word), FIELD(reason, 0),
        WORD(skipped, skip_word), WORD(blocked, blocker_word), PART(finding, finding, POINTER),
-       PART(error, error_summary, POINTER), FIELD(beyond_oracle, 0), FIELD(repeatable, 0),
+       PART(error, error_summary, POINTER), FIELD(fragile, 0), FIELD(set_aside, 0), FIELD(beyond_oracle, 0), FIELD(repeatable, 0),
        PART(timing, timing, POINTER | FLAT), FIELD(notes, 0), FIELD(axis, 0), FIELD(elements, 0),
        FIELD(stand_in, 0), FIELD(baseline, 0));
 #undef RECORD

@@ -29,7 +29,8 @@ typedef enum {
     BASIS_DECLARED,
     BASIS_OTHER_MODEL,
     BASIS_USER,
-    BASIS_ROUNDING
+    BASIS_ROUNDING,
+    BASIS_CHECKER
 } basis;
 
 const char *verdict_word(int value);
@@ -49,6 +50,8 @@ static inline bool verdict_is_wrong(verdict v)
 typedef struct {
     double share, ulps, relative_l2; /* `share` of what is allowed */
     basis basis;
+    double allowance; /* a typical element's on ordinary data, over its size; of the output where that is
+                         greatest */
 } error_summary;
 DECLARE_RECORD(error_summary);
 
@@ -63,6 +66,8 @@ typedef struct {
     blocker blocked;
     finding *finding;
     error_summary *error;
+    char *fragile;
+    int64_t set_aside; /* sets of hard inputs on which the reference itself broke */
     bool beyond_oracle;
     char *stand_in; /* that took the reference's place, or NULL */
     char *baseline; /* that speed-ups are against; NULL for the reference */

@@ -17,6 +17,8 @@ static finding *finding_of_death(const answer *a, const char *who)
     finding hint = finding_copy(&a->hint), *f = BOXED(hint);
     f->what =
         text_of("%s %s%s%s", who, a->status.message, a->stray ? " at an address " : "", or_empty(a->stray));
+    if (a->signal == SIGABRT && a->last_words)
+        text_add(&f->what, ", after it printed: %s", a->last_words);
     if (access && f->evidence == EVIDENCE_OBSERVED && !(a->stray && f->kind == CAUSE_DRIFT))
         return f;
 
@@ -93,13 +95,20 @@ static void name_result(result *r, result *names)
 
 static lks_status ask_once(const job *j, check_question q, double bytes, check_reply *reply)
 {
+    q.mode.strict = j->settings && j->settings->strict;
     result names = result_for_job(j, q.params);
-    check_request request = {subject_of(j->session, j->target, &names.params), q.mode, j->keep_bytes};
-    double timeout = j->session->settings.timeout, taken = admit(j->admission, bytes);
+    check_request request = {subject_of(j->session, j->target, &names.params), q.mode, j->keep_bytes,
+                             j->workers->deadly_patterns};
+    double timeout = fmin(j->session->settings.timeout, q.timeout > 0 ? q.timeout : INFINITY),
+           taken = admit(j->admission, bytes);
     *reply = (check_reply){0};
     answer a = workers_ask(j->workers, QUESTION(check, &request, reply),
                            timeout * (j->workers->wrapper ? wrapped_slowdown : 1), false);
     dismiss(j->admission, taken);
+
+    bool deadly = a.in_reference && a.hard_pattern && !a.convicted &&
+                  (a.kind == DIED || (a.kind == TIMED_OUT && !is_merely_slow(&a, timeout)));
+    j->workers->deadly_patterns |= (int64_t)deadly << a.hard_pattern;
 
     result *r = &reply->result;
     name_result(r, &names);
@@ -124,8 +133,14 @@ static bool may_be_crowded_out(const result *r)
 
 lks_status ask_check(const job *j, check_question q, check_reply *reply)
 {
-    TRY(ask_once(j, q, (double)q.elements * bytes_an_element, reply));
-    if (!j->admission || !may_be_crowded_out(&reply->result))
+    /* Hard data on which the reference crashes or hangs is set aside, and the problem is tried without it. */
+    *reply = (check_reply){0};
+    for (int64_t known = -1; known != j->workers->deadly_patterns;) {
+        known = j->workers->deadly_patterns;
+        check_reply_clear(reply);
+        TRY(ask_once(j, q, (double)q.elements * bytes_an_element, reply));
+    }
+    if (!j->admission || q.timeout > 0 || !may_be_crowded_out(&reply->result))
         return success();
     check_reply_clear(reply);
     retire_runner(j->workers, USUAL_PATIENCE);

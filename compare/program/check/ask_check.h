@@ -8,6 +8,7 @@ typedef struct {
     const named_values *params;
     int64_t elements; /* or more, for the memory that it takes; 0 if it is small */
     check_mode mode;
+    double timeout;   /* in place of a longer --timeout, or 0 */
     bool may_be_slow; /* running out of time, between calls that each return, is a skip */
 } check_question;
 

@@ -151,6 +151,7 @@ static void run_case(schedule *c, workers *w, int first, int end)
         terminal_release();
     }
     retire_judge(w);
+    w->deadly_patterns = 0;
     if (c->session->settings.timed && !status.code &&
         set_find(&c->earlier->pictured, jobs[first].target->of->name) < 0)
         stop_at(c, end - 1, record_picture(c->session, jobs + first, jobs + end));
@@ -173,7 +174,7 @@ static void *run_lane(void *run)
 {
     schedule *c = run;
     const session *s = c->session;
-    workers own = {.plugins = &s->plugins, .load_timeout = s->workers.load_timeout};
+    workers own = {.plugins = &s->plugins, .here = &s->here, .load_timeout = s->workers.load_timeout};
     take_cases(c, &own);
     workers_close(&own);
     return NULL;

@@ -6,7 +6,7 @@
 
 typedef struct {
     session_settings session;
-    bool thorough, warm, sanitize, resume;
+    bool thorough, strict, warm, sanitize, resume;
     const char *save, *junit, *shard; /* each as it was given, or NULL */
     int jobs;                         /* how many cases may be checked side by side */
     char *work;           /* what decides the work, and so must be alike in every shard and on resuming */

@@ -21,27 +21,29 @@ static span span_of(const job *j, const char *size, bool (*outcome)(const result
     return s;
 }
 
-/* 1 if the problem passes, -1 if it fails, and 0 if it is skipped. It clears `params`. */
+/* The declared range, or as far beyond it as a problem has been named or tried. */
+static bool is_within_range(const job *j, const named_values *params)
+{
+    EACH (p, j->target->of->parameters) {
+        int64_t value = values_integer(params, p->name), most = p->hi;
+        EACH (problem, j->problems)
+            most = problem->control.count ? most : GREATER(most, values_integer(&problem->params, p->name));
+        if (p->kind == PARAMETER_SIZE && value > most)
+            return false;
+    }
+    return true;
+}
+
+/* 1 if the problem passes, -1 if it fails, and 0 if it is skipped or out of range. It clears `params`. */
 static int outcome_of(const job *j, named_values *params)
 {
-    check_reply reply;
-    ask_check(j, (check_question){.params = params}, &reply);
+    check_reply reply = {0};
+    if (is_within_range(j, params))
+        ask_check(j, (check_question){.params = params, .mode.sampled = true}, &reply);
     int outcome = has_passed(&reply.result) ? 1 : has_failed(&reply.result) ? -1 : 0;
     check_reply_clear(&reply);
     values_clear(params);
     return outcome;
-}
-
-/* With the named sizes raised to `times` a multiple, plus `more`. */
-static int probe(const job *j, const diagnosis *d, const text_list *sizes, int64_t multiple, int times,
-                 int more)
-{
-    named_values params = values_copy(&d->params);
-    EACH (name, *sizes)
-        values_set_integer(
-            &params, *name,
-            ((values_integer(&params, *name) + multiple - 1) / multiple + times - 1) * multiple + more);
-    return outcome_of(j, &params);
 }
 
 /* Sizes go together in the problems that were tried, so one is blamed only if changing it alone mends the
@@ -53,64 +55,104 @@ static bool is_mended_by(const job *j, const diagnosis *d, const char *size, int
     return outcome_of(j, &params) > 0;
 }
 
-static bool all_multiples(const result *r, const text_list *sizes, int64_t multiple)
+/* A rule gives each size a multiple, which is 1 for those that it leaves free, or POWERS_OF_TWO. */
+enum { POWERS_OF_TWO = 0 };
+
+static bool obeys(int64_t value, int64_t multiple)
+{
+    return multiple == POWERS_OF_TWO ? !(value & (value - 1)) : value % multiple == 0;
+}
+
+static bool any_failure_obeys(const job *j, const named_values *rule)
+{
+    EACH (r, j->results) {
+        bool all = has_failed(r);
+        EACH (size, *rule)
+            all = all && obeys(values_integer(&r->params, size->name), (int64_t)size->number);
+        if (all)
+            return true;
+    }
+    return false;
+}
+
+/* The diagnosis's problem, with each bound size raised to the `nth` value that obeys the rule, plus `more`.
+ */
+static int probe(const job *j, const diagnosis *d, const named_values *rule, int nth, int more)
+{
+    named_values params = values_copy(&d->params);
+    EACH (size, *rule) {
+        int64_t value = values_integer(&params, size->name), multiple = (int64_t)size->number;
+        for (int found = 0; multiple != 1 && (found += obeys(value, multiple)) < nth;)
+            value++;
+        values_set_integer(&params, size->name, value + (multiple != 1) * more);
+    }
+    return outcome_of(j, &params);
+}
+
+/* Odd multiples matter most, since the even ones also obey a stricter rule. */
+static bool rule_holds(const job *j, const diagnosis *d, const named_values *rule)
+{
+    return !any_failure_obeys(j, rule) && probe(j, d, rule, 1, 0) > 0 && probe(j, d, rule, 2, 0) >= 0 &&
+           probe(j, d, rule, 3, 0) >= 0 && probe(j, d, rule, 4, 0) >= 0;
+}
+
+/* 1 to 16, and then the powers of two and three halves of them. */
+static int64_t next_multiple(int64_t multiple)
+{
+    return multiple < 16 ? multiple + 1 : multiple % 3 ? multiple / 2 * 3 : multiple / 3 * 4;
+}
+
+static bool try_for_all(const job *j, const diagnosis *d, const text_list *sizes, int64_t multiple,
+                        named_values *rule)
 {
     EACH (name, *sizes)
-        if (values_integer(&r->params, *name) % multiple)
-            return false;
-    return true;
+        values_set_integer(rule, *name, multiple);
+    return rule_holds(j, d, rule);
 }
 
-static bool multiples_pass(const job *j, const diagnosis *d, const text_list *sizes, int64_t multiple)
+/* First one rule for all of the sizes, and then the least that each needs. */
+static bool find_rule(const job *j, const diagnosis *d, const text_list *sizes, named_values *rule)
 {
-    EACH (r, j->results)
-        if (has_failed(r) && all_multiples(r, sizes, multiple))
-            return false;
-    return probe(j, d, sizes, multiple, 1, 0) > 0 && probe(j, d, sizes, multiple, 2, 0) > 0 &&
-           probe(j, d, sizes, multiple, 3, 0) > 0;
-}
-
-static const char *declarer(const job *j)
-{
-    return j->target->variant->is_reference ? "lks_reference(c)" : "variant";
-}
-
-static text_list without(const text_list *names, int left_out)
-{
-    text_list rest = {0};
-    for (int i = 0; i < names->count; i++)
-        if (i != left_out)
-            texts_add(&rest, names->at[i]);
-    return rest;
-}
-
-static bool try_multiples(const job *j, diagnosis *d, const text_list *all_sizes)
-{
-    text_list sizes = without(all_sizes, -1);
-    int64_t multiple = 2, largest = LARGEST_MULTIPLE >> GREATER(2 * (sizes.count - 2), 0);
-    while (multiple <= largest && !multiples_pass(j, d, &sizes, multiple))
-        multiple = multiple == 2 ? 3 : multiple == 3 ? 4 : 2 * multiple;
-    bool found = multiple <= largest;
-    for (int i = sizes.count; found && i-- > 0 && sizes.count > 1;) {
-        text_list fewer = without(&sizes, i);
-        bool enough = multiples_pass(j, d, &fewer, multiple);
-        texts_free(enough ? &sizes : &fewer);
-        sizes = enough ? fewer : sizes;
+    int64_t common = 2, largest = LARGEST_MULTIPLE >> GREATER(2 * (sizes->count - 2), 0);
+    while (common <= largest && !try_for_all(j, d, sizes, common, rule))
+        common = next_multiple(common);
+    if (common > largest && !try_for_all(j, d, sizes, common = POWERS_OF_TWO, rule))
+        return false;
+    EACH (size, *rule) {
+        for (size->number = 1; size->number < GREATER(common, 2) &&
+                               (common % (int64_t)size->number || !rule_holds(j, d, rule));)
+            size->number++;
+        size->number = size->number < GREATER(common, 2) ? size->number : (double)common;
     }
-    /* Otherwise it was the larger size that helped, not the multiple. */
-    found = found && probe(j, d, &sizes, multiple, 2, 1) < 0;
-    char *names = NULL, *lines = NULL;
-    EACH (name, sizes) {
-        text_join(&names, " or ", "%s", *name);
-        text_join(&lines, " ", "lks_require_multiple(%s, \"%s\", %d);", declarer(j), *name, (int)multiple);
+    /* Otherwise it was the larger size that helped, not the rule. */
+    return probe(j, d, rule, 2, 1) < 0 || probe(j, d, rule, 1, 1) < 0;
+}
+
+static bool try_multiples(const job *j, diagnosis *d, const text_list *sizes)
+{
+    const char *declarer = j->target->variant->is_reference ? "lks_reference(c)" : "variant";
+    named_values rule = {0};
+    bool found = find_rule(j, d, sizes, &rule);
+    char *breaches = NULL, *lines = NULL;
+    EACH (size, rule)
+        if (size->number == POWERS_OF_TWO) {
+            text_join(&breaches, ", or ", "%s is no power of two", size->name);
+            text_join(&lines, " ", "lks_require_power_of_two(%s, \"%s\");", declarer, size->name);
+        } else if (size->number > 1) {
+            text_join(&breaches, ", or ", "%s is no multiple of %.0f", size->name, size->number);
+            text_join(&lines, " ", "lks_require_multiple(%s, \"%s\", %.0f);", declarer, size->name,
+                      size->number);
+        }
+    if (found && lines) {
+        text_replace(&d->finding.sizes, "it fails only where %s", breaches);
+        text_replace(
+            &d->finding.advice,
+            "if it needs such sizes: %s all others then go unchecked, and callers must never pass them",
+            lines);
     }
-    if (found) {
-        text_replace(&d->finding.sizes, "it fails only where %s is no multiple of %d", names, (int)multiple);
-        text_replace(&d->finding.advice, "if it needs such sizes: %s", lines);
-    }
-    free(names);
+    free(breaches);
     free(lines);
-    texts_free(&sizes);
+    values_clear(&rule);
     return found;
 }
 
@@ -120,13 +162,11 @@ static bool try_small(const job *j, diagnosis *d, const char *size)
     bool untried = count_verdicts(j, VERDICT_SKIP) > passed.count;
     int64_t multiple = GREATER(values_integer(&j->target->variant->multiples, size), 1);
     if (untried || passed.odd < 8 || passed.most < 8 * failed.most ||
-        !is_mended_by(j, d, size, (8 * failed.most + 1) * multiple))
+        !is_mended_by(j, d, size, (2 * failed.most + 1) * multiple))
         return false;
     text_replace(&d->finding.sizes, "it fails only where %s is at most %lld; every larger size passed", size,
                  (long long)failed.most);
-    if (!d->finding.advice)
-        d->finding.advice = text_of("if such sizes never occur: lks_accept(%s, \"%s\", \"%lld..1e15\");",
-                                    declarer(j), size, (long long)failed.most + 1);
+
     return true;
 }
 
@@ -147,8 +187,28 @@ static bool try_large(const job *j, diagnosis *d, const char *size)
     return true;
 }
 
+/* With no rule to give, the nearest problems that passed are still worth knowing. */
+static void name_passes(const job *j, diagnosis *d)
+{
+    const result *smallest = NULL, *largest = NULL;
+    EACH (r, j->results)
+        if (has_passed(r)) {
+            smallest = !smallest || r->elements < smallest->elements ? r : smallest;
+            largest = !largest || r->elements > largest->elements ? r : largest;
+        }
+    if (!smallest)
+        return;
+    char *first = values_text(&smallest->params, NULL), *last = values_text(&largest->params, NULL);
+    text_replace(&d->finding.sizes, "no rule was found; it passed at %s%s%s", first,
+                 smallest == largest ? "" : " and at ", smallest == largest ? "" : last);
+    free(first);
+    free(last);
+}
+
 void find_size_rule(const job *j, diagnosis *d)
 {
+    if (d->finding.on_hard_data) /* each problem met only some of that data */
+        return;
     text_list sizes = size_names(j);
     int64_t least_failed = span_of(j, NULL, has_failed).least;
     bool found = least_failed > INT32_MAX && (try_large(j, d, NULL), true);
@@ -156,5 +216,7 @@ void find_size_rule(const job *j, diagnosis *d)
         found = try_small(j, d, sizes.at[i]) || try_large(j, d, sizes.at[i]);
     if (!found && sizes.count && !try_large(j, d, NULL) && least_failed < 1 << 24)
         try_multiples(j, d, &sizes);
+    if (!d->finding.sizes)
+        name_passes(j, d);
     texts_free(&sizes);
 }

@@ -1,6 +1,7 @@
 #include "compare/program/check/summary.h"
 
 #include "common/exit_status.h"
+#include "common/samples.h"
 
 const result *commonest_skip(const job *j)
 {
@@ -53,20 +54,62 @@ static bool is_independent(const job *j)
            (j->target->of->has_oracle && count_beyond_oracle(j) < count_verdicts(j, VERDICT_PASS));
 }
 
+/* The median over the problems that passed. */
+static double typical_allowance(const job *j)
+{
+    real_list all = {0};
+    EACH (r, j->results)
+        if (has_passed(r) && r->error)
+            LIST_ADD(all, r->error->allowance);
+    double median = quantile(all.at, all.count, 0.5);
+    free(all.at);
+    return median;
+}
+
+/* What takes away from a pass. */
+static void print_reservations(const job *j, int passed, int skipped)
+{
+    const double wide_allowance = 0.05; /* several steps of the coarsest type, bfloat16 */
+    const result *fragile = NULL;
+    int fragile_count = 0;
+    EACH (r, j->results)
+        if (r->fragile && fragile_count++ == 0)
+            fragile = r;
+    if (fragile) {
+        char *params = values_text(&fragile->params, NULL),
+             *line = text_of("%s (at %s", fragile->fragile, params);
+        text_add(&line, fragile_count > 1 ? ", and %d other problem%s)" : ")", fragile_count - 1,
+                 plural(fragile_count - 1));
+        print_finding_field(stdout, "fragile", line);
+        free(params);
+        free(line);
+    }
+    if (is_independent(j) && typical_allowance(j) > wide_allowance)
+        printf(
+            "    warning  this is a weak pass: an error of %.2g of the outputs' size would have passed too\n",
+            typical_allowance(j));
+    if (skipped > passed)
+        printf("    warning  this is a weak pass: %d of its %d problems were skipped\n", skipped,
+               skipped + passed);
+}
+
 static void print_accuracy(const job *j)
 {
     error_summary worst = {0};
-    bool varies = false;
+    bool varies = false, by_checker = false;
     EACH (r, j->results) {
         worst = has_passed(r) && r->error && r->error->share > worst.share ? *r->error : worst;
         varies = varies || r->repeatable == SAID_NO;
+        by_checker = by_checker || (r->error && r->error->basis == BASIS_CHECKER);
     }
     if (!is_independent(j))
         printf("; with no oracle, only for its bounds and repeatability");
     else if (worst.share > 0)
         printf("; error at most %.2g of the %s allowance", worst.share, basis_adjective(worst.basis));
     else
-        printf("; exact");
+        printf(by_checker ? "; by the case's own test" : "; exact");
+    if (is_independent(j) && worst.share > 0 && typical_allowance(j) > 0)
+        printf(", which is typically %.1e of the outputs' size", typical_allowance(j));
     if (is_independent(j) && count_beyond_oracle(j))
         printf("; %d too large for the oracle", count_beyond_oracle(j));
     if (j->target->variant->precision)
@@ -97,7 +140,14 @@ void print_job(const job *j, int width)
         print_accuracy(j);
         if (skipped)
             printf("; %d skipped (%s)", skipped, why_skipped(j));
+        int64_t set_aside = 0;
+        EACH (r, j->results)
+            set_aside += r->set_aside;
+        if (set_aside)
+            printf("; %lld set%s of hard data set aside, since the reference itself breaks there",
+                   (long long)set_aside, plural(set_aside));
         putchar('\n');
+        print_reservations(j, passed, skipped);
     } else {
         puts(why_skipped(j));
     }

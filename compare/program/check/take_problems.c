@@ -14,11 +14,15 @@ enum {
     MOST_CRASHES = 4,
     MOST_FAILURES = 8,
     FLUSHES = 8,
-    MOST_EXCUSES = 2
+    MOST_EXCUSES = 2,
+    MANY_PROBLEMS = 24
 };
 
 /* Of the problems that a check chooses, the first to pass above each of these sizes is sanitized. */
 static const int64_t sanitized_above[] = {0, 1024, 8192};
+
+/* Beyond its declared range, code that is quadratic would take minutes, and code that is linear a moment. */
+static const double beyond_range_seconds = 3;
 
 typedef struct {
     job *job;
@@ -153,14 +157,37 @@ static lks_status check_companion(job_state *k, const named_values *params)
     return status;
 }
 
+/* Beyond the declared range, only a failure that starts at the limit counts. Anything else leaves no result.
+ */
+static lks_status try_beyond_range(job_state *k, const planned_problem *problem)
+{
+    check_question q = {.params = &problem->params,
+                        .elements = problem->elements,
+                        .timeout = beyond_range_seconds,
+                        .mode.sampled = true};
+    check_reply beyond, within = {0};
+    lks_status status = ask_check(k->job, q, &beyond);
+    q.params = &problem->control;
+    if (!status.code && has_failed(&beyond.result) && beyond.result.verdict != VERDICT_TIMEOUT)
+        status = ask_check(k->job, q, &within);
+    if (!status.code &&
+        (has_passed(&beyond.result) || (has_passed(&within.result) && !beyond.result.finding->on_hard_data)))
+        status = keep(k, problem, &beyond.result);
+    check_reply_clear(&beyond);
+    check_reply_clear(&within);
+    return status;
+}
+
 static lks_status try_problem(job_state *k, const planned_problem *problem)
 {
     const check_settings *settings = k->job->settings;
-    check_question q = {
-        .params = &problem->params,
-        .elements = problem->elements,
-        .may_be_slow = problem->chosen && k->passes,
-        .mode = {.soak = problem == k->soaked, .timed = settings->session.timed, .warm = settings->warm}};
+    check_question q = {.params = &problem->params,
+                        .elements = problem->elements,
+                        .may_be_slow = problem->chosen && k->passes,
+                        .mode = {.soak = problem == k->soaked,
+                                 .sampled = problem->chosen && k->job->problems.count >= MANY_PROBLEMS,
+                                 .timed = settings->session.timed,
+                                 .warm = settings->warm}};
     check_reply reply;
     result *r = &reply.result;
     double start = clock_seconds() - k->job->workers->compiling_seconds;
@@ -222,6 +249,8 @@ static lks_status take_problem(job_state *k, const planned_problem *problem)
         r = result_copy(earlier);
         k->passes += has_passed(&r);
         status = listener->keep(listener->run, k->job, &r, false);
+    } else if (problem->control.count && !obstacle) {
+        status = reason || k->failures ? success() : try_beyond_range(k, problem);
     } else if (reason) {
         result_set_skipped(&r, obstacle ? SKIP_NO_DEVICE : SKIP_NOT_TRIED, reason);
         status = keep(k, problem, &r);

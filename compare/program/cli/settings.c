@@ -24,6 +24,7 @@ const option reference_options[] = {
 
 const option checking_options[] = {
     {"--save", "DIR", "save a failure's inputs and outputs as .npy, with an error map"},
+    {"--strict", NULL, "fail a port that is fragile on hard data"},
     {"--sanitize", NULL, "also run CUDA variants under compute-sanitizer"},
     {"--junit", "FILE", "write the verdicts as JUnit XML"},
     {"--shard", "I/N|auto", "do one share of the problems; auto asks MPI or Slurm"},
@@ -81,6 +82,7 @@ static void add_options(char **text, const arguments *a, const char *const *name
 static lks_status read_check_settings(const arguments *a, bool timed, check_settings *settings)
 {
     *settings = (check_settings){.thorough = option_text(a, "--thorough"),
+                                 .strict = option_text(a, "--strict"),
                                  .warm = option_text(a, "--warm"),
                                  .sanitize = option_text(a, "--sanitize"),
                                  .resume = option_text(a, "--resume"),
@@ -91,11 +93,11 @@ static lks_status read_check_settings(const arguments *a, bool timed, check_sett
     for (int i = 0; i < a->count; i++)
         text_add_word(&settings->work, a->words[i]);
     add_options(&settings->work, a,
-                (const char *[]){"--rtol", "--atol", "--thorough", "--warm", "--sanitize", "--baseline",
+                (const char *[]){"--rtol", "--atol", "--thorough", "--warm", "--sanitize", "--strict", "--baseline",
                                  "--reference", NULL});
     text_make_plain(settings->work);
     add_options(&settings->replay_options, a,
-                (const char *[]){"--rtol", "--atol", "--timeout", "--sanitize", "--reference", NULL});
+                (const char *[]){"--rtol", "--atol", "--timeout", "--sanitize", "--strict", "--reference", NULL});
 
     TRY(read_session_settings(a, timed || settings->thorough ? 300 : 30, &settings->session));
     settings->session.timed = settings->session.baseline = timed;

@@ -14,6 +14,7 @@ typedef struct {
     char *headers;
     char *architecture; /* nvcc's flag; NULL if the plug-in gives its own */
     char *folder;       /* for this build's own files */
+    char *jitter;       /* in a jittered build, the path of its assembler macros; otherwise NULL */
     text_list objects;
     bool compiled; /* some object was not in the cache */
 } plugin_build;

@@ -1,5 +1,6 @@
 #include "compare/program/plugins/compile.h"
 
+#include "common/embed.h"
 #include "common/output_file.h"
 #include "common/paths.h"
 #include "common/system.h"
@@ -8,6 +9,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+
+EMBED(jitter_macros, "compare/program/plugins/jitter.s");
 
 bool is_plugin_name(const char *word)
 {
@@ -71,6 +74,16 @@ static lks_status check_nvcc_words(const plugin_build *b)
                : success();
 }
 
+static lks_status write_jitter_macros(plugin_build *b)
+{
+    output_file file;
+    TRY(cache_entry(jitter_macros, &b->jitter));
+    text_add(&b->jitter, ".s");
+    TRY(output_open(&file, b->jitter));
+    fputs(jitter_macros, file.stream);
+    return output_close(&file, success());
+}
+
 static lks_status make_library(plugin_build *b, const char *capability, char **library)
 {
     TRY(read_recipe(b->name, &b->recipe));
@@ -94,15 +107,20 @@ lks_status compile_plugin(const char *path, const compile_target *target, char *
 {
     *library = NULL;
     note_input(path);
-    if (text_ends_with(path, ".so") || text_ends_with(path, ".py"))
+bool ready = text_ends_with(path, ".so") || text_ends_with(path, ".py");
+if (target->jittered && (ready || !is_plugin_name(path)))
+        return failure(LKS_ERROR_UNAVAILABLE, "there is no source to rebuild");
+if (ready)
         return (*library = realpath(path, NULL)) ? success() : file_failure("read", path);
     plugin_build b = {.name = path, .cpu = target->cpu ? target->cpu : ""};
-    lks_status status = make_library(&b, target->capability, library);
+    lks_status status = target->jittered ? write_jitter_macros(&b) : success();
+    status = status.code ? status : make_library(&b, target->capability, library);
     for (int which = 0; which < LANGUAGES; which++)
         texts_free(&b.compilers[which]);
     recipe_free(&b.recipe);
     toolkit_free(&b.toolkit);
     texts_free(&b.objects);
+    free(b.jitter);
     free(b.headers);
     free(b.architecture);
     free(b.folder);

@@ -8,6 +8,8 @@
  * Either is NULL or empty where there is none. */
 typedef struct {
     const char *cpu, *capability;
+    /* A second build, for the judge alone, whose every rounding can be moved at random. It prints nothing. */
+    bool jittered;
 } compile_target;
 
 bool is_plugin_name(const char *word);

@@ -17,7 +17,7 @@ static lks_status run_linker(const plugin_build *b, text_list *words, const char
     texts_add(words, output);
     char *said = NULL;
     int status = run_program((const char *const *)words->at, b->recipe.folder, &said);
-    if (status || b->compiled)
+    if ((status || b->compiled) && !b->jitter)
         fputs(said, stderr);
     free(said);
     texts_free(words);

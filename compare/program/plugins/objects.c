@@ -13,6 +13,25 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Each operation must be a scalar instruction of its own, or a call by name. An overflow of a signed integer
+ * traps, since the reference's answer then means nothing. */
+static void add_jitter_flags(const plugin_build *b, language own, text_list *words)
+{
+    text_list flags = split_text("-w -fno-lto -fno-tree-vectorize -fno-tree-slp-vectorize -ffp-contract=off "
+                                 "-fno-optimize-sibling-calls -fplt -mno-red-zone "
+                                 "-fsanitize=signed-integer-overflow -fsanitize-undefined-trap-on-error",
+                                 " ");
+    if (own != LANGUAGE_FORTRAN)
+        texts_add(&flags, "-fno-builtin");
+    if (own != LANGUAGE_CUDA)
+        texts_add(&flags, "-O1");
+    texts_add(&flags, "-Xassembler");
+    texts_add(&flags, b->jitter);
+    EACH (flag, flags)
+        texts_addf(words, "%s%s", own == LANGUAGE_CUDA ? "-Xcompiler=" : "", *flag);
+    texts_free(&flags);
+}
+
 /* The command, less what it is to write. */
 static text_list command_for(const plugin_build *b, int index)
 {
@@ -42,6 +61,8 @@ static text_list command_for(const plugin_build *b, int index)
         texts_extend(&words, &r->own_flags);
     if (own == LANGUAGE_FORTRAN)
         texts_extend(&words, &r->fortran_flags);
+    if (b->jitter)
+        add_jitter_flags(b, own, &words);
     texts_add(&words, r->sources.at[index]);
     return words;
 }
@@ -136,8 +157,8 @@ static lks_status find_entry(const plugin_build *b, int index, char **entry)
 /* An object is kept only if nothing changed while it was being compiled. */
 static lks_status compile(plugin_build *b, int index, const char *entry, const char *kept)
 {
-    char *built = text_of("%s/%d.o", b->folder, index), *after = NULL;
-    lks_status status = run_compiler(b, index, "-c -o", built, NULL)
+    char *built = text_of("%s/%d.o", b->folder, index), *after = NULL, *said = NULL;
+    lks_status status = run_compiler(b, index, "-c -o", built, b->jitter ? &said : NULL)
                             ? find_entry(b, index, &after)
                             : bad_input("%.400s does not compile", b->name);
     b->compiled = true;
@@ -145,6 +166,7 @@ static lks_status compile(plugin_build *b, int index, const char *entry, const c
     if (keeps)
         status = cache_store(built, kept);
     texts_add(&b->objects, keeps ? kept : built);
+    free(said);
     free(after);
     free(built);
     return status;

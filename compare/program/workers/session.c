@@ -34,8 +34,8 @@ lks_status session_query(session *s, const target *t, question q)
 static lks_status add_plugin(session *s, const char *path)
 {
     plugin_file plugin = {.word = text_copy(path)};
-    compile_target here = {s->machine.cpu.name, s->machine.gpu ? s->machine.gpu->capability : NULL};
-    lks_status status = compile_plugin(path, &here, &plugin.path);
+
+    lks_status status = compile_plugin(path, &s->here, &plugin.path);
     EACH (earlier, s->plugins)
         if (!status.code && text_is(earlier->path, plugin.path))
             status = bad_input("%.300s is named twice", path);
@@ -88,6 +88,7 @@ lks_status session_describe_machine(session *s)
         return with_code(LKS_ERROR_UNAVAILABLE, status);
     machine_clear(&s->machine);
     s->machine = now;
+    s->here = (compile_target){.cpu = now.cpu.name, .capability = now.gpu ? now.gpu->capability : NULL};
     return success();
 }
 
@@ -113,6 +114,7 @@ lks_status session_open(session *s, const session_settings *settings)
 {
     *s = (session){.settings = *settings,
                    .workers = {.plugins = &s->plugins,
+                               .here = &s->here,
                                .load_timeout = fmax(settings->timeout, 10),
                                .timed = settings->timed}};
     catch_interrupts();

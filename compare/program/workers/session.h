@@ -34,6 +34,7 @@ typedef struct {
     plugin_files plugins;
     text_list words; /* NAME=VALUE */
     machine machine;
+    compile_target here;
     catalog catalog;
     LIST_OF(target) targets;
     named_values stand_ins; /* by case: those that have passed */

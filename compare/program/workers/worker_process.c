@@ -108,13 +108,28 @@ lks_status worker_start(worker_process *w, const char *const *wrapper, const tex
     return status;
 }
 
+/* Each new process would repeat a plug-in's greeting, or its failed assertion. */
+static bool is_news(const worker_process *w)
+{
+    static text_set shown;
+    static LIST_OF(pid_t) first_by;
+    terminal_hold();
+    int place = set_add(&shown, w->line);
+    if (place == first_by.count)
+        LIST_ADD(first_by, w->process);
+    bool news = first_by.at[place] == w->process;
+    terminal_release();
+    return news;
+}
+
 static void end_line(worker_process *w)
 {
     w->line[w->line_length] = '\0';
     w->line_length = 0;
+    memcpy(w->last_line, w->line, sizeof w->line);
     if (w->transcript && strlen(w->transcript) < LONGEST_TRANSCRIPT)
         text_add(&w->transcript, "%s\n", text_make_plain(w->line));
-    if (w->transcript || w->lines_left < 0)
+    if (w->transcript || w->lines_left < 0 || !is_news(w))
         return;
     print_aside("  | %s", w->lines_left-- ? w->line : "(and more, which is not shown)");
 }

@@ -10,7 +10,7 @@ typedef struct {
     pid_t process; /* 0 when there is none */
     channel channel;
     int printed; /* the pipe that its stdout and stderr go to */
-    char line[400];
+    char line[400], last_line[400];
     int line_length, lines_left; /* what it prints is shown as plain text, up to a limit */
     char *transcript;            /* if not NULL, what it prints is kept here instead */
 } worker_process;

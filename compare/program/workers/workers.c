@@ -20,6 +20,7 @@ typedef struct {
     bool showing;
     double deadline;
     answer answer;
+    double deadline;
     bool done, runner_lost;
 } exchange_state;
 
@@ -58,6 +59,26 @@ static void hear_files_read(const message *m)
     files_read_clear(&read);
 }
 
+/* The reply has no path if the build fails. The time that it takes is not the variant's. */
+static void supply_jittered(exchange_state *x, const message *m)
+{
+    const workers *w = x->workers;
+    plugin_number wanted;
+    plugin_file built = {0};
+    message_read(m, &plugin_number_schema, &wanted);
+    double start = clock_seconds();
+    if (w->here && wanted.plugin >= 1 && wanted.plugin <= w->plugins->count) {
+        compile_target target = *w->here;
+        target.jittered = true;
+        if (compile_plugin(w->plugins->at[wanted.plugin - 1].word, &target, &built.path).code)
+            plugin_file_clear(&built);
+    }
+    x->deadline += clock_seconds() - start;
+    channel_send(&x->asked->channel,
+                 (outgoing){.kind = MESSAGE_REPLY, .schema = &plugin_file_schema, .body = &built});
+    plugin_file_clear(&built);
+}
+
 /* A verdict comes from the process that was asked. The other may only remark, or refuse to go on. */
 static void hear(exchange_state *x, const worker_process *from, const message *m)
 {
@@ -82,7 +103,10 @@ static void hear(exchange_state *x, const worker_process *from, const message *m
         finding_clear(&a->hint);
         a->hint = next.hint;
         a->in_reference = next.in_reference;
+        a->hard_pattern = next.hard_pattern;
         a->heard = clock_seconds();
+    } else if (from == x->asked && m->kind == MESSAGE_WANT_JITTERED) {
+        supply_jittered(x, m);
     } else if (from == x->asked && m->kind == MESSAGE_FINDING) {
         finding_free(a->convicted);
         message_read(m, &finding_schema, a->convicted = zeroed(1, sizeof *a->convicted));
@@ -118,6 +142,8 @@ static void explain_death(exchange_state *x, worker_process *dead)
     if (a->kind == REFUSED)
         return;
     a->kind = DIED;
+    if (*dead->last_line)
+        text_replace(&a->last_words, "%s", dead->last_line);
     a->in_reference = dead == &x->workers->judge;
     a->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
     if (a->signal == SIGKILL)
@@ -183,6 +209,7 @@ void answer_free(answer *a)
     finding_clear(&a->hint);
     finding_free(a->convicted);
     free(a->stray);
+    free(a->last_words);
     texts_free(&a->notes);
 }
 
@@ -194,8 +221,7 @@ static lks_status start(workers *w, addressee which)
     text_list defaults = {0};
     if (which == FOR_JUDGE || !w->timed)
         texts_add(&defaults, "OMP_WAIT_POLICY=passive");
-    if (which == FOR_JUDGE && w->judge_threads)
-        texts_addf(&defaults, "OMP_NUM_THREADS=%d", w->judge_threads);
+
     w->loaded[which] = 0;
     w->paired = false;
     lks_status status =

@@ -2,6 +2,7 @@
 #ifndef COMPARE_PROGRAM_WORKERS_WORKERS_H
 #define COMPARE_PROGRAM_WORKERS_WORKERS_H
 
+#include "compare/program/plugins/compile.h"
 #include "compare/program/workers/worker_process.h"
 #include "compare/records/requests.h"
 
@@ -12,9 +13,10 @@ typedef LIST_OF(plugin_file) plugin_files;
 
 typedef struct {
     const plugin_files *plugins;
+    const compile_target *here; /* for the jittered build that a judge may ask for */
     double load_timeout;
-    bool timed;        /* the runner is to be timed, so its threads wait as they would for the user */
-    int judge_threads; /* or 0 for OpenMP's own choice */
+    bool timed;              /* the runner is to be timed, so its threads wait as they would for the user */
+    int64_t deadly_patterns; /* as in a check_request, for the case that is being checked */
     const char *const *wrapper; /* for the next runner; see worker_start */
     worker_process judge, runner;
     int loaded[2]; /* how many of the plug-ins each has, by addressee */
@@ -26,13 +28,14 @@ typedef enum { ANSWERED, REFUSED, DIED, TIMED_OUT, INTERRUPTED } answer_kind;
 
 typedef struct {
     answer_kind kind;
-    lks_status status; /* unless it answered, what happened, in words */
-    bool in_reference; /* it was the judge that died, or that was at work when the time ran out */
-    int signal;        /* that the process died of, or 0 */
-    double heard;      /* when the last event came */
+    lks_status status;    /* unless it answered, what happened, in words */
+    bool in_reference;    /* it was the judge that died, or that was at work when the time ran out */
+    int64_t hard_pattern; /* as last announced */
+    int signal;           /* that the process died of, or 0 */
+    double heard;         /* when the last event came */
     /* The last of each kind of event, but all the notes: */
     finding hint, *convicted;
-    char *stray;
+    char *stray, *last_words; /* the last line that a process printed before it died */
     text_list notes;
 } answer;
 

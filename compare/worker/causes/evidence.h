@@ -23,7 +23,8 @@ typedef struct {
 typedef struct {
     pattern inputs;
     call_conditions calls[MAX_CALLS];
-    const hint *sequel; /* when it follows many calls, all of whose checks passed */
+    bool unsaved;       /* --save is to keep an earlier trial's arrays */
+    const hint *sequel; /* when it goes back to the data of the first trial, after many calls */
 } trial;
 
 typedef struct {
@@ -48,11 +49,15 @@ typedef struct {
     judge judge;
     call_record calls[MAX_CALLS];
     int count;
+    bool sent;           /* the runner holds its inputs */
     double call_seconds; /* on average */
     /* Once it has failed: */
     const call_record *shown; /* the failure that is described */
     repetition repeats;       /* of that call */
     repetition controls;      /* of the first call, if that one was not plain */
+    int zeroed_mends; /* one more than the index of a buffer which makes that call right by holding zeros, or
+                         0 */
+    bool unsteady;    /* the error changes at random when the inputs move slightly */
 } trial_record;
 
 static inline bool is_plain(const call_record *call)

@@ -1,37 +1,23 @@
 #include "compare/worker/causes/from_calls.h"
 
+#include "compare/worker/causes/from_reruns.h"
 #include "compare/worker/causes/from_values.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-#define RANGE_ADVICE "if such inputs never occur: lks_set_range(buffer, lo, hi);"
-#define SCALE_ADVICE RANGE_ADVICE " or lks_add_flags(variant, LKS_UNIT_SCALE);"
-
-static const hint input_hints[PATTERN_SMOOTH + 1] = {
-    [PATTERN_POSITIVE] = {"on all-positive inputs", CAUSE_SIGN,
-                          "signed inputs pass: does a minimum start from 0?", RANGE_ADVICE},
-    [PATTERN_NEGATIVE] = {"on all-negative inputs", CAUSE_SIGN,
-                          "signed inputs pass: does a maximum start from 0?", RANGE_ADVICE},
-    [PATTERN_LARGE] =
-        {"on large inputs", CAUSE_OVERFLOW,
-         "inputs near 1 pass: an intermediate overflows (half precision stops at 65504), or terms cancel",
-         SCALE_ADVICE},
-    [PATTERN_SMALL] =
-        {"on small inputs", CAUSE_UNDERFLOW,
-         "inputs near 1 pass: an intermediate underflows (half precision fades below 6e-5), or terms cancel",
-         SCALE_ADVICE},
-    [PATTERN_SPECIAL] = {"on inputs with NaN and Inf", CAUSE_SPECIAL,
-                         "NaN or Inf is handled differently from the reference", NULL},
-};
-
 static const hint place_hints[PLACE_FLUSH + 1] = {
     [PLACE_PADDED] = {"with padded rows", CAUSE_PITCH,
                       "the stride is ignored: step from row to row by lks_pitch", NULL},
-    [PLACE_OFFSET] = {"with buffers aligned only as promised", CAUSE_ALIGNMENT,
-                      "it assumes an alignment that was not promised",
-                      "if it needs that: lks_require_alignment(variant, 16);"},
+    [PLACE_ALIASED] = {"with an output in the memory of an input", CAUSE_ALIASING,
+                       "it writes an element of the output before it has read all that it needs of the input",
+                       NULL},
+    [PLACE_OFFSET] =
+        {"with buffers aligned only as promised", CAUSE_ALIGNMENT,
+         "it assumes an alignment that was not promised",
+         "if it needs that: lks_require_alignment(variant, 16); callers must then never pass less"},
     [PLACE_AT_END] = {"with each buffer ending at an unmapped page", CAUSE_OUT_OF_BOUNDS,
                       "a read or write past the end of a buffer", NULL},
     [PLACE_AT_START] = {"with each buffer starting at an unmapped page", CAUSE_OUT_OF_BOUNDS,
@@ -60,21 +46,18 @@ static const hint *call_hint(const call_conditions *conditions)
     return conditions->late ? &late_hint : &place_hints[conditions->where];
 }
 
-/* Earlier trials passed, so what is new in this one is the likeliest cause. Small errors on one-signed inputs
- * are the exception: those are cancellation. */
+static const char *data_text(pattern kind)
+{
+    return kind == PATTERN_POSITIVE   ? "on all-positive inputs"
+           : kind == PATTERN_NEGATIVE ? "on all-negative inputs"
+                                      : hard_traits_of(kind)->text;
+}
+
 static void add_trial_circumstances(finding *f, const trial *t)
 {
-    bool open = f->evidence != EVIDENCE_OBSERVED;
-    bool one_signed = t->inputs == PATTERN_POSITIVE || t->inputs == PATTERN_NEGATIVE;
-    if (one_signed && f->kind == CAUSE_PRECISION)
-        finding_set_cause(f, EVIDENCE_SIZE, CAUSE_CANCELLATION,
-                          "signed inputs pass, and the errors are small: cancellation");
-    bool specific =
-        f->kind == CAUSE_CANCELLATION || (f->evidence == EVIDENCE_PATTERN && f->kind != CAUSE_ZERO);
-    apply_hint(f, &input_hints[t->inputs], EVIDENCE_PATTERN,
-               open && !(one_signed && specific) &&
-                   !(t->inputs == PATTERN_LARGE && f->kind == CAUSE_CANCELLATION));
-    apply_hint(f, t->sequel, EVIDENCE_OBSERVED, open);
+    f->on_hard_data = is_hard(t->inputs);
+    apply_hint(f, &(hint){.context = data_text(t->inputs)}, EVIDENCE_SIZE, false);
+    apply_hint(f, t->sequel, EVIDENCE_OBSERVED, f->evidence != EVIDENCE_OBSERVED);
 }
 
 void add_circumstances(finding *f, const trial *t, const call_conditions *conditions)
@@ -100,7 +83,7 @@ typedef struct {
     const lks_buffer *buffer;
     wrong_samples samples;
     finding *finding;
-    lks_precision precision; /* that the errors suggest */
+
 } call_evidence;
 
 static const array *output_of(const call_evidence *q, const call_record *call)
@@ -110,7 +93,7 @@ static const array *output_of(const call_evidence *q, const call_record *call)
 
 static const char *where_of(const call_evidence *q)
 {
-    return or_empty(q->finding->values->where);
+    return q->finding->values ? or_empty(q->finding->values->where) : "";
 }
 
 static bool left_unjoined(const call_evidence *q)
@@ -166,6 +149,8 @@ static bool never_written(const call_evidence *q)
 {
     const judgement *v = &q->shown->seen;
     const array *initial = &q->t->judge.expected->inputs.at[v->buffer];
+    if (is_hard(q->t->trial->inputs) && initial->data) /* it may hold what a wrong result happens to be */
+        return false;
     if (initial->data && samples_match(&q->samples, v->comparison.expected, initial) &&
         v->mismatch.wrong > 1) {
         finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_OVERWRITTEN,
@@ -196,6 +181,27 @@ static bool poison_shows(const call_evidence *q, bool noisy, const call_record *
                  : nan->twin != finite->twin;
 }
 
+static bool relies_on_zeros(const call_evidence *q)
+{
+    const lks_buffer *guilty = q->t->zeroed_mends ? &q->t->problem->buffers[q->t->zeroed_mends - 1] : NULL;
+    if (!guilty)
+        return false;
+    if (is_written(guilty))
+        finding_set_cause(q->finding, EVIDENCE_OBSERVED, CAUSE_UNCLEARED,
+                          "it is right only if %s starts as zeros: it is added to without clearing",
+                          guilty->name);
+    else
+        finding_set_cause(q->finding, EVIDENCE_OBSERVED, CAUSE_UNCLEARED,
+                          "it is right only if the scratch buffer %s starts as zeros: some of it is read "
+                          "before it is written",
+                          guilty->name);
+    text_replace(&q->finding->advice,
+                 "if every caller clears it before each call: lks_set_zeroed(lks_%s(p, \"%s\", ...)); a "
+                 "missing clear is then never seen",
+                 is_written(guilty) ? "output" : "scratch", guilty->name);
+    return true;
+}
+
 static bool reads_poison(const call_evidence *q, bool noisy)
 {
     if (poison_shows(q, noisy, plain_call(q->t, 0, 0), plain_call(q->t, 0, 1))) {
@@ -203,13 +209,12 @@ static bool reads_poison(const call_evidence *q, bool noisy)
                           "the result depends on what lies next to a buffer: a read out of bounds");
         return true;
     }
+    if (relies_on_zeros(q))
+        return true;
     if (!poison_shows(q, noisy, plain_call(q->t, 0, 1), plain_call(q->t, 1, 1)))
         return false;
-    finding_set_cause(
-        q->finding, EVIDENCE_OBSERVED, CAUSE_UNCLEARED,
-        "the result depends on what the output or scratch held before: it is added to without clearing");
-    text_replace(&q->finding->advice, "if it is meant to accumulate: lks_inout(p, \"%s\", ...);",
-                 q->buffer->name);
+    finding_set_cause(q->finding, EVIDENCE_OBSERVED, CAUSE_UNCLEARED,
+                      "the result depends on what an output or scratch buffer held before the call");
     return true;
 }
 
@@ -229,7 +234,8 @@ static bool reads_unread(const call_evidence *q)
 static bool repeats_an_old_answer(const call_evidence *q)
 {
     const array *actual = q->shown->seen.comparison.actual;
-    bool same = array_bytes(actual) >= 4 && typical_magnitude(actual) > 0 &&
+    bool same = !is_hard(q->t->trial->inputs) && array_bytes(actual) >= 4 * ENOUGH_SAMPLES &&
+                typical_magnitude(actual) > 0 &&
                 arrays_identical(actual, &q->t->previous->at[q->shown->seen.buffer]);
     if (same)
         finding_set_cause(q->finding, EVIDENCE_OBSERVED, CAUSE_STALE,
@@ -250,17 +256,80 @@ static bool comes_and_goes(const call_evidence *q, repetition plain)
     return true;
 }
 
-static void name_cause(call_evidence *q)
+/* Every wrong value is zero or the least normal, where the reference's lies on the other side. */
+static bool starts_from_zero(const call_evidence *q, double side)
 {
+    const comparison *c = &q->shown->seen.comparison;
+    bool holds = q->samples.count > 0;
+    for (int i = 0; i < q->samples.count; i++)
+        holds = holds && fabsl(array_at(c->actual, q->samples.at[i])) <= FLT_MIN &&
+                side * array_at(c->expected, q->samples.at[i]) > 0;
+    return holds;
+}
+
+/* Every wrong value is a whole number of a half's least steps, which is zero for the smallest. */
+static bool has_faded(const call_evidence *q)
+{
+    const comparison *c = &q->shown->seen.comparison;
+    bool holds = q->samples.count >= ENOUGH_SAMPLES;
+    for (int i = 0; i < q->samples.count; i++) {
+        long double steps = array_at(c->actual, q->samples.at[i]) * 0x1p24L;
+        holds = holds && steps == rintl(steps) && fabsl(array_at(c->expected, q->samples.at[i])) < 0x1p-10L;
+    }
+    return holds;
+}
+
+/* Ordinary signed data has passed, so what is new in this trial's is at fault. */
+static bool blame_data(const call_evidence *q)
+{
+    pattern kind = q->t->trial->inputs;
+    const hard_traits *traits = hard_traits_of(kind);
+    bool non_finite = q->shown->seen.mismatch.non_finite;
+    if ((kind == PATTERN_NEGATIVE && starts_from_zero(q, -1)) ||
+        (kind == PATTERN_POSITIVE && starts_from_zero(q, 1)))
+        finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_SIGN,
+                          "signed inputs pass, and here it gives 0: does a %s start from 0?",
+                          kind == PATTERN_NEGATIVE ? "maximum" : "minimum");
+    else if (kind == PATTERN_SUBNORMAL && samples_hold(&q->samples, q->shown->seen.comparison.actual, 0))
+        finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_UNDERFLOW, "subnormals are flushed to zero");
+    else if (traits->special && kind != PATTERN_SUBNORMAL)
+        finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_SPECIAL,
+                          "NaN or Inf is handled differently from the reference");
+    else if (traits->scale > 0 && non_finite && kind != PATTERN_OFFSET)
+        finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_OVERFLOW,
+                          "inputs near 1 pass, and here it gives NaN or Inf: an intermediate overflows, or "
+                          "underflows to 0");
+    else if (traits->scale < 0 && has_faded(q))
+        finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_UNDERFLOW,
+                          "inputs near 1 pass, and here its results move in steps of 6e-8 or vanish: an "
+                          "intermediate underflows, or is added to something near 1");
+    else if (is_hard(kind))
+        finding_set_cause(q->finding, EVIDENCE_SIZE, CAUSE_DATA,
+                          "not found; uniform random inputs of the same sizes pass%s",
+                          non_finite ? ", and here it gives NaN or Inf" : "");
+    else
+        return false;
+    return true;
+}
+
+static void name_cause(const call_evidence *q)
+{
+    const judgement *seen = &q->shown->seen;
     repetition plain = plain_calls(q->t);
-    if (comes_and_goes(q, plain) || q->shown->seen.in_sample || never_written(q) ||
-        reads_poison(q, plain.differ) || reads_unread(q) || repeats_an_old_answer(q))
+    if (comes_and_goes(q, plain) || seen->in_sample || seen->objection.code || never_written(q) ||
+        reads_poison(q, plain.differ) || reads_unread(q) || repeats_an_old_answer(q) || blame_data(q))
         return;
-    q->precision = diagnose_values(q->finding, &q->shown->seen.comparison, &q->shown->seen.mismatch);
-    if (plain.differ && q->finding->evidence == EVIDENCE_SIZE && q->finding->kind != CAUSE_PRECISION)
+    diagnose_values(q->finding, &seen->comparison, &seen->mismatch);
+    if (q->finding->evidence > EVIDENCE_SIZE || diagnose_by_reruns(q->finding, q->t, &q->samples))
+        return;
+    if (plain.differ && seen->mismatch.relative_l2 > 1e-3) /* atomic additions change the last bits alone */
         finding_set_cause(
             q->finding, EVIDENCE_PATTERN, CAUSE_RACE,
             "the result changes from call to call on the same inputs: a race, or memory that was never set");
+    else if (q->t->unsteady && dtype_of(seen->comparison.actual->type)->real)
+        finding_set_cause(q->finding, EVIDENCE_SIZE, CAUSE_CANCELLATION,
+                          "the errors change at random when the inputs move slightly, so they come from "
+                          "rounding: something is held in less precision, or terms cancel");
 }
 
 static finding *explain_sample(const call_evidence *q)
@@ -284,26 +353,17 @@ static finding *explain_sample(const call_evidence *q)
     return f;
 }
 
-static void advise(const call_evidence *q)
-{
-
-    if (q->finding->kind == CAUSE_PRECISION)
-        text_replace(&q->finding->advice, "if that is meant: lks_set_precision(variant, LKS_PRECISION_%s);",
-                     q->precision == LKS_PRECISION_BF16   ? "BF16"
-                     : q->precision == LKS_PRECISION_TF32 ? "TF32"
-                                                          : "F32");
-    if (q->finding->kind == CAUSE_OFF_BY_ONE)
-        text_replace(&q->finding->advice,
-                     "if either rounding will do: lks_set_tolerance(lks_output(p, \"%s\", ...), 1, 0);",
-                     q->buffer->name);
-}
-
 static call_evidence gather_evidence(const trial_record *t)
 {
     const judgement *v = &t->shown->seen;
     call_evidence q = {.t = t, .shown = t->shown, .buffer = &t->problem->buffers[v->buffer]};
-    q.finding =
-        v->in_sample ? explain_sample(&q) : finding_of_mismatch(q.buffer->name, &v->comparison, &v->mismatch);
+    if (v->objection.code) {
+        q.finding = finding_new("%s is rejected: %s", q.buffer->name, v->objection.message);
+        finding_set_cause(q.finding, EVIDENCE_SIZE, CAUSE_REJECTED, "%s", "");
+    } else {
+        q.finding = v->in_sample ? explain_sample(&q)
+                                 : finding_of_mismatch(q.buffer->name, &v->comparison, &v->mismatch);
+    }
     return q;
 }
 
@@ -312,17 +372,34 @@ finding *describe_trial(const trial_record *t)
     return gather_evidence(t).finding;
 }
 
+char *describe_loss(const trial_record *t)
+{
+    const judgement *seen = &t->shown->seen;
+    const mismatch *m = &seen->mismatch;
+    char *text =
+        text_of("%s, it loses to cancellation where the reference does not: ", data_text(t->trial->inputs));
+    const char *name = t->problem->buffers[seen->buffer].name;
+    if (dtype_of(seen->comparison.actual->type)->real)
+        text_add(&text, "%s has %.6Lg for %.6Lg, %.2g times the error that is allowed", name,
+                 array_at(seen->comparison.actual, m->worst), array_at(seen->comparison.expected, m->worst),
+                 m->share);
+    else
+        text_add(&text, "%" PRId64 " of the %" PRId64 " elements of %s change", m->wrong,
+                 shape_elements(&seen->comparison.actual->shape), name);
+    return text;
+}
+
 finding *explain_trial(const trial_record *t)
 {
     const judgement *v = &t->shown->seen;
     call_evidence q = gather_evidence(t);
-    if (!v->in_sample)
+    if (!v->in_sample && !v->objection.code)
         q.samples = sample_wrong(&v->comparison, &v->mismatch);
     bool excused = left_unjoined(&q) || (!is_plain(q.shown) && condition_is_innocent(&q));
     if (!excused && is_plain(q.shown))
         name_cause(&q);
     if (q.finding->kind != CAUSE_RACE)
         add_circumstances(q.finding, t->trial, excused ? NULL : &q.shown->conditions);
-    advise(&q);
+
     return q.finding;
 }

@@ -89,7 +89,8 @@ static int64_t moved_position(const value_evidence *q, const guess *g, int64_t p
     return shape_ravel(&shape, index) * q->lanes + position % q->lanes;
 }
 
-/* Three agreements, among values that differ, are no accident. */
+/* Any rearrangement of a very small array looks like a shift, a flip or a transpose, so those take more
+ * agreements, among values that differ, than a change of the values does. */
 static bool explains(const value_evidence *q, guess g)
 {
     int tested = 0, agreed = 0, varied = 0;
@@ -110,8 +111,9 @@ static bool explains(const value_evidence *q, guess g)
         varied += agrees && isfinite(actual) && actual != previous;
         previous = actual;
     }
-    return varied >= (dtype_of(q->c->actual->type)->real ? 3 : 6) && agreed * 20 >= tested * 19 &&
-           tested * 2 >= q->samples.count;
+    bool moved = g.shift || g.flipped || g.transposed;
+    return varied >= (moved || !dtype_of(q->c->actual->type)->real ? ENOUGH_SAMPLES : 3) &&
+           agreed * 20 >= tested * 19 && tested * 2 >= q->samples.count;
 }
 
 static bool try_movements(const value_evidence *q)
@@ -162,7 +164,7 @@ static void name_factor(const value_evidence *q, double factor)
     for (int axis = q->shape->rank; axis >= 0; axis--)
         for (size_t i = 0; i < COUNT_OF(forms); i++) {
             int64_t n = axis == q->shape->rank ? shape_elements(q->shape) : q->shape->extent[axis];
-            if (n > 1 && fabs(factor / pow((double)n, forms[i].power) - 1) < 1e-3) {
+            if (n >= ENOUGH_SAMPLES && fabs(factor / pow((double)n, forms[i].power) - 1) < 1e-3) {
                 finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_SCALED,
                                   "scaled by %s, with N = %" PRId64 ": %s", forms[i].name, n, forms[i].slip);
                 return;
@@ -198,19 +200,54 @@ static bool try_arithmetic(const value_evidence *q)
 
 static bool try_place(const value_evidence *q)
 {
-    region_kind region = locate_errors(q->shape, q->m).kind;
-    bool enough = q->m->wrong >= 2 && shape_elements(q->shape) >= 16;
-    if (enough && region == REGION_BORDER)
+    bool border = q->m->wrong >= ENOUGH_SAMPLES && locate_errors(q->shape, q->m).kind == REGION_BORDER;
+    if (border)
         finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_BORDER,
                           "border only: the edges are handled differently");
-    else if (q->m->wrong * 2 < shape_elements(q->shape) && q->m->share > 1e3 &&
-             (region == REGION_BAND || region == REGION_BORDER))
-        finding_set_cause(q->finding, enough ? EVIDENCE_PATTERN : EVIDENCE_SIZE, CAUSE_EDGE,
-                          "only %s: a border or a leftover block is handled differently",
-                          q->finding->values->where);
-    else
-        return false;
-    return true;
+    return border;
+}
+
+/* An output that was sampled at other places errs by its gradient times the distance. The gradient along each
+ * axis is fitted to the errors in turn, and must account for most of them. */
+static bool try_resampling(const value_evidence *q)
+{
+    enum { FEWEST = 64 };
+    const double least_fit = 0.8;
+    double errors[WRONG_SAMPLES], slopes[WRONG_SAMPLES], before = 0, after = 0;
+    char *shifts = NULL;
+    for (int i = 0; i < q->samples.count; i++) {
+        errors[i] =
+            (double)(array_at(q->c->actual, q->samples.at[i]) - array_at(q->c->expected, q->samples.at[i]));
+        before += errors[i] * errors[i];
+    }
+    for (int axis = 0; axis < q->shape->rank && q->samples.count >= FEWEST; axis++) {
+        double along = 0, norm = 0;
+        for (int i = 0; i < q->samples.count; i++) {
+            int64_t ahead = moved_position(q, &(guess){.axis = axis, .shift = 1}, q->samples.at[i]),
+                    behind = moved_position(q, &(guess){.axis = axis, .shift = -1}, q->samples.at[i]);
+            slopes[i] =
+                ahead < 0 || behind < 0
+                    ? 0
+                    : (double)(array_at(q->c->expected, ahead) - array_at(q->c->expected, behind)) / 2;
+            along += slopes[i] * errors[i];
+            norm += slopes[i] * slopes[i];
+        }
+        double shift = norm > 0 ? along / norm : 0;
+        for (int i = 0; i < q->samples.count; i++)
+            errors[i] -= shift * slopes[i];
+        if (shift * along > 0.05 * before)
+            text_join(&shifts, " and ", "%+.2f along axis %d", shift, axis);
+    }
+    for (int i = 0; i < q->samples.count; i++)
+        after += errors[i] * errors[i];
+    bool fits = shifts && after <= (1 - least_fit) * before;
+    if (fits)
+        finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_RESAMPLED,
+                          "the errors follow the output's slope, as if it were shifted by %s, in output "
+                          "pixels: are pixel centres and corners mixed up, by half a pixel?",
+                          shifts);
+    free(shifts);
+    return fits;
 }
 
 static bool try_truncation(const value_evidence *q)
@@ -229,49 +266,30 @@ static bool try_constant(const value_evidence *q)
         finding_set_cause(q->finding, how, CAUSE_NON_FINITE,
                           "NaN or Inf on one side, where the other has a different kind of value");
     else if (samples_hold(&q->samples, q->c->actual, 0))
-        finding_set_cause(q->finding, how, CAUSE_ZERO, "left at zero, or never computed: %s",
+        finding_set_cause(q->finding, how, CAUSE_ZERO, "it gives zero where the reference does not: %s",
                           q->finding->values->where);
     else
         return false;
     return true;
 }
 
-/* Rounding to p bits leaves a relative L2 error near 2^-p / 3. */
-static lks_precision judge_by_size(const value_evidence *q)
+static void say_what_was_seen(const value_evidence *q)
 {
-    const dtype *t = dtype_of(q->c->actual->type);
-    double l2 = q->m->relative_l2;
-    bool widespread = q->m->wrong * 3 >= shape_elements(q->shape), wide = t->digits > 24;
-    static const char *const names[] = {[LKS_PRECISION_BF16] = "bfloat16",
-                                        [LKS_PRECISION_TF32] = "TF32 or half-precision",
-                                        [LKS_PRECISION_F32] = "float32"};
-    lks_precision like = l2 > 6e-3                        ? 0
-                         : l2 > 8e-4                      ? LKS_PRECISION_BF16
-                         : l2 > 3e-5                      ? LKS_PRECISION_TF32
-                         : wide && l2 > 5e-9 && l2 < 1e-6 ? LKS_PRECISION_F32
-                                                          : 0;
-    if (!t->real && q->m->ulps <= 1)
+    if (!dtype_of(q->c->actual->type)->real && q->m->ulps <= 1)
         finding_set_cause(q->finding, EVIDENCE_SIZE, CAUSE_OFF_BY_ONE,
-                          "no value is off by more than 1: something is rounded differently");
-    else if (t->real && widespread && like)
-        finding_set_cause(q->finding, EVIDENCE_SIZE, CAUSE_PRECISION,
-                          "the error is the size of %s rounding (relative L2 %.1e)", names[like], l2);
-    else if (t->real && (l2 < 6e-3 || q->m->share < 1e3))
-        finding_set_cause(q->finding, EVIDENCE_SIZE, CAUSE_CANCELLATION,
-                          "small errors beyond rounding (relative L2 %.1e): cancellation, or a rough "
-                          "constant or approximation",
-                          l2);
+                          "not found; no value is off by more than 1");
+    else if (isfinite(q->m->relative_l2))
+        finding_set_cause(q->finding, EVIDENCE_SIZE, CAUSE_WRONG,
+                          "not found; the errors fit no known pattern (relative L2 %.1e)", q->m->relative_l2);
     else
         finding_set_cause(q->finding, EVIDENCE_SIZE, CAUSE_WRONG,
-                          "the errors fit no known pattern, and are far beyond rounding (relative L2 %.1e)",
-                          l2);
-    return like;
+                          "not found; the errors fit no known pattern");
 }
 
-lks_precision diagnose_values(finding *f, const comparison *c, const mismatch *m)
+void diagnose_values(finding *f, const comparison *c, const mismatch *m)
 {
     value_evidence q = {c, m, &c->expected->shape, dtype_of(c->expected->type)->lanes, sample_wrong(c, m), f};
-    bool named =
-        try_truncation(&q) || try_movements(&q) || try_constant(&q) || try_arithmetic(&q) || try_place(&q);
-    return named ? 0 : judge_by_size(&q);
+    if (!try_truncation(&q) && !try_movements(&q) && !try_constant(&q) && !try_arithmetic(&q) &&
+        !try_place(&q) && !try_resampling(&q))
+        say_what_was_seen(&q);
 }

@@ -5,9 +5,8 @@
 #include "compare/records/finding.h"
 #include "compare/worker/causes/locate.h"
 
-#include <lockstep.h>
-
-enum { WRONG_SAMPLES = 512 };
+/* Fewer than ENOUGH_SAMPLES may fit a cause by coincidence. */
+enum { WRONG_SAMPLES = 512, ENOUGH_SAMPLES = 8 };
 
 /* Scalars that are wrong: the worst, the first, the last and a random sample of the rest. */
 typedef struct {
@@ -20,7 +19,7 @@ wrong_samples sample_wrong(const comparison *c, const mismatch *m);
 bool samples_hold(const wrong_samples *s, const array *a, double value);
 bool samples_match(const wrong_samples *s, const array *a, const array *b);
 
-/* Sets the finding's cause. Returns the lower precision that the errors suggest, or 0. */
-lks_precision diagnose_values(finding *f, const comparison *c, const mismatch *m);
+/* Sets the finding's cause, if a test of one holds. Otherwise it says what was seen, as CAUSE_WRONG. */
+void diagnose_values(finding *f, const comparison *c, const mismatch *m);
 
 #endif

@@ -3,6 +3,7 @@
 #include "common/random.h"
 #include "compare/worker/causes/from_calls.h"
 #include "compare/worker/check/time_problem.h"
+#include "compare/worker/check/distribution.h"
 #include "compare/worker/check/trial.h"
 #include "compare/worker/device/room.h"
 #include "compare/worker/judge/inputs.h"
@@ -14,32 +15,28 @@
 #include <string.h>
 
 /* clang-format off */
-#define CALL(outputs, guards) {PLACE_GUARDED, {outputs, guards}, false}
-#define LATE {PLACE_GUARDED, {1, 1}, true}
-#define PLACED(where) {where, {1, 0}, false}
-#define EVERY_PLACE PLACED(PLACE_PADDED), PLACED(PLACE_OFFSET), PLACED(PLACE_AT_END), PLACED(PLACE_AT_START)
+#define CALL(poisoned_outputs, poisoned_guards) {PLACE_GUARDED, {poisoned_outputs, poisoned_guards, 0}, false}
+#define LATE {PLACE_GUARDED, {1, 1, 0}, true}
+#define PLACED(where) {where, {1, 0, 0}, false}
+#define EVERY_PLACE PLACED(PLACE_PADDED), PLACED(PLACE_ALIASED), PLACED(PLACE_OFFSET), PLACED(PLACE_AT_END), PLACED(PLACE_AT_START)
+#define TRIAL(pattern, ...) {.inputs = (pattern), .calls = {__VA_ARGS__}}
 
 /* The first trial varies the poisons one at a time and repeats itself. Each later one starts in the same buffers.
  * Placements that may crash come last, when a plain wrong answer would have been reported as such. Larger
  * problems get fewer trials, since what they add is their size. */
 static const trial small_trials[] = {
-    {PATTERN_SIGNED, {CALL(0, 0), CALL(1, 1), CALL(0, 1), CALL(0, 0), CALL(1, 1), CALL(1, 1), LATE}, NULL},
-    {PATTERN_POSITIVE, {CALL(1, 1)}, NULL},
-    {PATTERN_NEGATIVE, {CALL(1, 1)}, NULL},
-    {PATTERN_LARGE, {CALL(1, 1)}, NULL},
-    {PATTERN_SMALL, {CALL(1, 1)}, NULL},
-    {PATTERN_SPECIAL, {CALL(1, 1)}, NULL},
-    {PATTERN_SIGNED, {CALL(1, 1), EVERY_PLACE}, NULL}};
+    TRIAL(PATTERN_SIGNED, CALL(0, 0), CALL(1, 1), CALL(0, 1), CALL(0, 0), CALL(1, 1), CALL(1, 1), LATE),
+    TRIAL(PATTERN_POSITIVE, CALL(1, 1)),
+    TRIAL(PATTERN_NEGATIVE, CALL(1, 1)),
+    TRIAL(PATTERN_SIGNED, CALL(1, 1), EVERY_PLACE)};
 static const trial medium_trials[] = {
-    {PATTERN_SIGNED, {CALL(0, 0), CALL(1, 1), CALL(0, 1), CALL(1, 1), LATE}, NULL},
-    {PATTERN_POSITIVE, {CALL(1, 1), EVERY_PLACE}, NULL}};
-static const trial large_trials[] = {
-    {PATTERN_SIGNED, {CALL(0, 0), CALL(1, 1), LATE, PLACED(PLACE_AT_END)}, NULL}};
-static const trial huge_trials[] = {
-    {PATTERN_SIGNED, {CALL(1, 1)}, NULL}};
+    TRIAL(PATTERN_SIGNED, CALL(0, 0), CALL(1, 1), CALL(0, 1), CALL(1, 1), LATE),
+    TRIAL(PATTERN_POSITIVE, CALL(1, 1), EVERY_PLACE)};
+static const trial large_trials[] = {TRIAL(PATTERN_SIGNED, CALL(0, 0), CALL(1, 1), LATE, PLACED(PLACE_AT_END))};
+static const trial huge_trials[] = {TRIAL(PATTERN_SIGNED, CALL(1, 1))};
 
 static const hint after_many = {"after many calls", CAUSE_DRIFT, "it passed at first: state builds up from call to call", NULL};
-static const trial last_trial = {PATTERN_SIGNED, {CALL(1, 1)}, &after_many};
+static const trial last_trial = {.inputs = PATTERN_SIGNED, .calls = {CALL(1, 1)}, .sequel = &after_many};
 /* clang-format on */
 
 static const struct regime {
@@ -98,6 +95,56 @@ static lks_status call_unjudged(problem_check *e, const exchange *kind, const vo
     return status;
 }
 
+/* How many of the hard patterns a problem meets. One of many needs only a few, since each takes others. An
+ * oracle costs far more than a reference. */
+static int hard_trial_count(const problem_check *e)
+{
+    int64_t elements = problem_elements(&e->problem);
+    const check_mode *mode = &e->request->mode;
+    bool costly = e->problem.of->oracle || mode->timed;
+    if (elements > regimes[0].most_elements)
+        return elements > regimes[1].most_elements || costly ? 0 : mode->sampled ? 1 : 4;
+    return !mode->sampled && !mode->timed ? PATTERNS : costly ? 2 : elements <= 1 << 12 ? 8 : 4;
+}
+
+/* A variant that has begun to drift fails on whatever data comes next, so ordinary data is tried again. */
+static lks_status rule_out_drift(problem_check *e)
+{
+    trial control = last_trial;
+    finding *on_hard_data = e->finding;
+    control.unsaved = true;
+    e->finding = NULL;
+    lks_status status = run_trial(e, &control);
+    finding_free(e->finding ? on_hard_data : NULL);
+    e->finding = e->finding ? e->finding : on_hard_data;
+    return status;
+}
+
+/* The patterns are shuffled by the problem's seed, so that a replay, which meets them all, begins with the same. Special values were asked for, so they are never left out. */
+static lks_status run_hard_trials(problem_check *e)
+{
+    pattern order[PATTERNS];
+    int count = 0;
+    for (pattern kind = (pattern)FIRST_HARD_PATTERN; kind < PATTERNS; kind++)
+        if (pattern_applies(&e->problem, kind)) {
+            int place = (int)(random_bits(e->seed, PATTERNS + kind) % (count + 1));
+            order[count++] = kind;
+            order[count - 1] = order[place];
+            order[place] = kind;
+        }
+    for (int i = 0, wanted = hard_trial_count(e); i < count && wanted && !e->finding; i++) {
+ if (i >= wanted && !hard_traits_of(order[i])->special)
+ continue;
+ if (e->request->deadly_patterns >> order[i] & 1)
+ e->reply->result.set_aside++;
+ else
+ TRY(run_trial(e, &(trial)TRIAL(order[i], CALL(1, 1))));
+ }
+    bool by_values =
+        e->finding && e->finding->values && e->finding->kind != CAUSE_RACE && !e->reply->poisoned;
+    return by_values && !has_empty_buffer(&e->problem) ? rule_out_drift(e) : success();
+}
+
 static lks_status run_trials(problem_check *e)
 {
     const struct regime *regime = regime_for(&e->problem);
@@ -109,6 +156,10 @@ static lks_status run_trials(problem_check *e)
         if (applies || t.calls[1].where)
             TRY(run_trial(e, &t));
     }
+    if (!e->finding)
+        TRY(compare_distributions(e));
+    if (!e->finding)
+        TRY(run_hard_trials(e));
     const check_mode *mode = &e->request->mode;
     if (e->finding || (!mode->soak && !mode->timed))
         return success();
@@ -143,21 +194,33 @@ static skip_reason skip_reason_of(lks_code code)
                                       : SKIP_UNSUPPORTED;
 }
 
+/* An allowance that would pass zeros excuses nothing. */
+static void fail_drowned(problem_check *e)
+{
+    e->finding = finding_new("%s differs from the reference's by %.2g of its size",
+                             e->problem.buffers[e->drowned - 1].name, e->error.relative_l2);
+    finding_set_cause(
+        e->finding, EVIDENCE_SIZE, CAUSE_WRONG,
+        "rounding alone moves the reference as far on these inputs, so they can't show which is right");
+}
+
 static void conclude(problem_check *e, lks_status status)
 {
     result *r = &e->reply->result;
+    bool in_reference = status.code && e->in_reference;
+    if (!status.code && !e->finding && !e->informative && e->drowned)
+        fail_drowned(e);
     if (e->finding)
         e->listener->convict(e->finding);
     announce_variant(e, NULL, NULL);
     lks_status closed = direct_runner(e, &close_exchange, &(nothing){0}, NULL, NULL);
-    e->listener->announce(&(announcement){.in_reference = true});
+    announce_reference(e, PATTERN_SIGNED);
     buffers_close(&e->reference);
     array_set_free(&e->previous);
     status = status.code || e->finding ? status : closed;
     if (status.code == LKS_ERROR_ARGUMENT)
         misuse("%s", status.message);
-    if (status.code == LKS_ERROR_FAILED && !e->finding &&
-        (!e->in_reference || is_reference(e->problem.variant)))
+    if (status.code == LKS_ERROR_FAILED && !e->finding && (!in_reference || is_reference(e->problem.variant)))
         fail_with(e, status);
 
     bool faulted = e->reply->poisoned;
@@ -175,7 +238,7 @@ static void conclude(problem_check *e, lks_status status)
 
 static void add_figures(const problem_check *e, result *r)
 {
-    if (has_passed(r) && !e->informative)
+    if (has_passed(r) && !e->informative && !has_empty_buffer(&e->problem))
         result_set_skipped(r, SKIP_VACUOUS,
                            "vacuous: an output of all zeros would pass, so this shows nothing");
     if (e->error.basis)

@@ -5,6 +5,8 @@
 #include "compare/files/files.h"
 #include "compare/worker/causes/error_map.h"
 #include "compare/worker/causes/from_calls.h"
+#include "compare/worker/check/fragility.h"
+#include "compare/worker/judge/watchdog.h"
 #include "compare/worker/peer/peer.h"
 
 #include <assert.h>
@@ -12,8 +14,20 @@
 #include <math.h>
 #include <stdlib.h>
 
-void announce_variant(const problem_check *e, const trial *t, const call_conditions *conditions)
+/* In relative L2: beyond this, an error on ordinary data is no rounding, in any precision. */
+static const double small_error = 0.05;
+
+enum { REPEATED_CALLS = 16, CONFIRMING_CALLS = 2 };
+
+void announce_reference(problem_check *e, pattern kind)
 {
+    e->in_reference = true;
+    e->listener->announce(&(announcement){.in_reference = true, .hard_pattern = is_hard(kind) ? kind : 0});
+}
+
+void announce_variant(problem_check *e, const trial *t, const call_conditions *conditions)
+{
+    e->in_reference = false;
     announcement next = {0};
     add_circumstances(&next.hint, t, conditions);
     e->listener->announce(&next);
@@ -51,8 +65,12 @@ lks_status direct_runner(problem_check *e, const exchange *kind, const void *ord
 
 call_order order_for(const call_conditions *conditions)
 {
-    return (call_order){conditions->where, conditions->poisoned.outputs, conditions->poisoned.guards,
-                        conditions->late, false};
+    return (call_order){conditions->where,
+                        conditions->poisoned.outputs,
+                        conditions->poisoned.guards,
+                        conditions->poisoned.zeroed,
+                        conditions->late,
+                        false};
 }
 
 static lks_status save_array(const problem_check *e, const char *buffer, const char *suffix, const array *a)
@@ -79,16 +97,18 @@ static lks_status save_failure(const problem_check *e, const judgement *seen)
     const char *name = e->problem.buffers[seen->buffer].name;
     TRY(save_array(e, name, ".expected", seen->comparison.expected));
     TRY(save_array(e, name, ".actual", seen->comparison.actual));
-    return save_error_map(e->request->mode.save, name, &seen->comparison, &e->reply->map);
+    return seen->objection.code
+               ? success()
+               : save_error_map(e->request->mode.save, name, &seen->comparison, &e->reply->map);
 }
 
-/* The runner keeps the inputs, so they go with a trial's first call alone. */
 static lks_status make_call(problem_check *e, trial_record *t, call_record *call)
 {
     announce_variant(e, t->trial, &call->conditions);
     call_order order = order_for(&call->conditions);
-    return direct_runner(e, &call_exchange, &order, call == t->calls ? &t->judge.expected->inputs : NULL,
-                         call);
+    const array_set *inputs = t->sent ? NULL : &t->judge.expected->inputs;
+    t->sent = true;
+    return direct_runner(e, &call_exchange, &order, inputs, call);
 }
 
 static lks_status make_calls(problem_check *e, trial_record *t)
@@ -120,21 +140,31 @@ static lks_status make_calls(problem_check *e, trial_record *t)
     return success();
 }
 
-/* Scaled inputs test the variant's range, which means nothing once they exceed the reference's. */
-static bool out_of_domain(const trial_record *t)
+/* Hard data may take the reference past its own limits and still leave it with finite answers. A variant that
+ * then differs may well be the nearer to the truth. Its NaN is its own, unless the reference has no correct
+ * digit there either. */
+static bool reference_gave_out(const trial_record *t, const judgement *seen)
 {
-    if (t->trial->inputs != PATTERN_LARGE && t->trial->inputs != PATTERN_SMALL)
+    const expectation *e = t->judge.expected;
+    if (!is_hard(e->pattern) || seen->objection.code || seen->in_sample ||
+        hard_traits_of(e->pattern)->special)
         return false;
-    return expectation_overflowed(t->judge.expected) ||
-           (t->trial->inputs == PATTERN_SMALL && t->judge.expected->exceptions & FE_UNDERFLOW);
+    if (!seen->mismatch.non_finite)
+        return e->exceptions & (hard_traits_of(e->pattern)->scale < 0 ? FE_UNDERFLOW : FE_OVERFLOW);
+    double expected = (double)array_at(seen->comparison.expected, seen->mismatch.worst);
+    return fabs(expected) > seen->comparison.allowed.absolute &&
+           allowed_error(&seen->comparison, seen->mismatch.worst, expected) >= fabs(expected);
 }
 
-static void tally(problem_check *e, const call_record *call)
+static void tally(problem_check *e, const trial_record *t, const call_record *call)
 {
-    const judgement *v = &call->seen;
-    e->informative = e->informative || !v->zeros_pass;
+    error_summary error = call->seen.error;
+    bool hard = is_hard(t->trial->inputs);
+    error.allowance = e->error.basis ? 0 : error.allowance;
+    e->informative = e->informative || !call->seen.zeros_pass;
+    e->drowned = hard || e->drowned ? e->drowned : call->seen.drowned + 1;
     e->varies = e->varies || (call->twin && call->conditions.where == PLACE_GUARDED);
-    raise_error(&e->error, &v->error);
+    raise_error(&e->error, &error);
 }
 
 /* A finite poison leaves a pattern that can be read, where NaN swamps everything. */
@@ -149,18 +179,19 @@ static const call_record *call_to_show(const trial_record *t)
 }
 
 /* The trial has failed already, so a repeat that goes wrong in another way only ends the repeats. */
-static repetition repeat(problem_check *e, trial_record *t, const call_record *original)
+static repetition repeat(problem_check *e, trial_record *t, const call_record *original, int most_calls)
 {
-    const int most_calls = 16;
     const double most_seconds = 0.5;
     repetition r = {0};
     lks_status status = success();
-    for (double start = clock_seconds(); !status.code && !e->finding && r.passes + r.failures < most_calls &&
-                                         clock_seconds() - start + t->call_seconds < most_seconds;) {
+    for (double start = clock_seconds();
+         !status.code && !e->finding && r.passes + r.failures < most_calls &&
+         (most_calls <= CONFIRMING_CALLS || clock_seconds() - start + t->call_seconds < most_seconds);) {
         call_record call = {.conditions = original->conditions, .seen = original->seen};
         status = make_call(e, t, &call);
         if (!status.code && !array_sets_identical(&call.outputs, &t->calls[original->twin].outputs)) {
             r.differ = true;
+            announce_reference(e, t->trial->inputs);
             status = judge_outputs(&t->judge, &call.outputs, &call.seen);
         }
         ++*(status.code || fails(&call) ? &r.failures : &r.passes);
@@ -171,49 +202,126 @@ static repetition repeat(problem_check *e, trial_record *t, const call_record *o
     return r;
 }
 
+/* Which buffer's poison is to blame, if any: the call is made again with each in turn holding zeros. */
+static void try_zeroed_buffers(problem_check *e, trial_record *t)
+{
+    EACH_BUFFER (i, &e->problem) {
+        if (is_loaded(&e->problem.buffers[i]) || t->zeroed_mends)
+            continue;
+        call_record cleared = *t->shown;
+        cleared.conditions.poisoned.zeroed = i + 1;
+        t->zeroed_mends = repeat(e, t, &cleared, 1).passes ? i + 1 : 0;
+    }
+}
+
 /* One wrong call can't tell its conditions from chance. Work that was never joined needs no more proof, and
  * more of it would still be running when its buffers go. */
-static lks_status investigate(problem_check *e, trial_record *t)
+static lks_status investigate(problem_check *e, trial_record *t, int slips)
 {
-    t->shown = call_to_show(t);
     finding *described = describe_trial(t);
     e->listener->convict(described);
     finding_free(described);
-    if (!changed_later(t))
-        t->repeats = repeat(e, t, t->shown);
-    if (!changed_later(t) && !is_plain(t->shown))
-        t->controls = repeat(e, t, t->calls);
+    bool settled = !changed_later(t), hard = is_hard(t->trial->inputs);
+    if (settled)
+        t->repeats = repeat(e, t, t->shown, REPEATED_CALLS);
+    t->repeats.passes += slips;
+    if (settled && !is_plain(t->shown))
+        t->controls = repeat(e, t, t->calls, REPEATED_CALLS);
+    if (settled && is_plain(t->shown) && !t->repeats.passes && !hard) {
+        try_zeroed_buffers(e, t);
+        if (!t->repeats.differ && !t->zeroed_mends && t->shown->seen.mismatch.relative_l2 < small_error)
+            TRY(is_rounding_loss(e, t, false, &t->unsteady));
+    }
+    announce_reference(e, PATTERN_SIGNED); /* no data is set aside now, whatever becomes of the reference */
     e->finding = explain_trial(t);
-    return e->request->mode.save ? save_failure(e, &t->shown->seen) : success();
+    return e->request->mode.save && !t->trial->unsaved ? save_failure(e, &t->shown->seen) : success();
+}
+
+/* A slip that does not come back is a race, however small it was. */
+static lks_status judge_wrong_call(problem_check *e, trial_record *t)
+{
+    const hard_traits *traits = hard_traits_of(t->trial->inputs);
+    const judgement *seen = &t->shown->seen;
+    bool fragile = false;
+    int slips = 0;
+    if (is_hard(t->trial->inputs) && !traits->special && !changed_later(t) &&
+        !(slips = repeat(e, t, t->shown, CONFIRMING_CALLS).passes))
+        TRY(is_rounding_loss(e, t, true, &fragile));
+    if (!fragile)
+        return investigate(e, t, slips);
+
+    char *loss = describe_loss(t);
+    if (e->request->mode.strict) {
+        e->finding = describe_trial(t);
+        finding_set_cause(e->finding, EVIDENCE_PATTERN, CAUSE_CANCELLATION,
+                          "it is fragile, which --strict fails: %s", loss);
+        e->finding->on_hard_data = true;
+    }
+    if (seen->mismatch.share > e->worst_loss || !e->reply->result.fragile) {
+        e->worst_loss = seen->mismatch.share;
+        text_replace(&e->reply->result.fragile, "%s", loss);
+    }
+    free(loss);
+    return e->finding && e->request->mode.save ? save_failure(e, seen) : success();
+}
+
+static lks_status prepare_answers(problem_check *e, trial_record *t)
+{
+    bool hard = is_hard(t->trial->inputs);
+    announce_reference(e, t->trial->inputs);
+    if (hard)
+        watchdog_start(e->ordinary_seconds);
+    lks_status status = judge_prepare(&t->judge);
+    watchdog_stop();
+    const expectation *expected = t->judge.expected;
+    EACH_BUFFER (i, &e->problem)
+        if (!status.code && !e->error.basis && is_written(&e->problem.buffers[i]))
+            e->ordinary_peaks[i] = peak_magnitude(expected_array(expected, i));
+    e->ordinary_seconds = hard ? e->ordinary_seconds : fmax(e->ordinary_seconds, expected->cpu_seconds);
+    return status;
 }
 
 static lks_status judge_calls(problem_check *e, trial_record *t)
 {
-    e->listener->announce(&(announcement){.in_reference = true});
-    e->in_reference = true;
-    TRY(judge_prepare(&t->judge));
-    bool wrong = false;
-    for (int i = 0, judged = out_of_domain(t) ? 0 : t->count; i < judged; i++) {
-        call_record *call = &t->calls[i];
-        if (call->twin == i)
+    TRY(prepare_answers(e, t));
+    for (call_record *call = t->calls; call < t->calls + t->count; call++) {
+        if (call == &t->calls[call->twin])
             TRY(judge_outputs(&t->judge, &call->outputs, &call->seen));
         call->seen = t->calls[call->twin].seen;
-        tally(e, call);
-        wrong = wrong || fails(call);
     }
-    e->in_reference = false;
-    return wrong ? investigate(e, t) : success();
+    t->shown = call_to_show(t);
+    bool wrong = t->count && fails(t->shown);
+    if (wrong && (t->judge.expected->outside_domain || reference_gave_out(t, &t->shown->seen))) {
+        e->reply->result.set_aside++;
+        return success();
+    }
+    if (wrong)
+        TRY(judge_wrong_call(e, t));
+    for (int i = 0; i < t->count && (!wrong || e->finding); i++)
+        tally(e, t, &t->calls[i]);
+    return success();
 }
 
+/* On hard data the reference goes first, since the variant need not survive what the reference does not. */
 static lks_status conduct(problem_check *e, trial_record *t, uint64_t seed)
 {
-    e->listener->announce(&(announcement){.in_reference = true}); /* the generators are the case's */
-    TRY(judge_open(&t->judge, &e->problem, &e->reference,
-                   (data_choice){.kind = t->trial->inputs, .seed = seed}, e->request->subject.tolerance));
-    if (e->request->mode.save)
+    pattern kind = t->trial->inputs;
+    announce_reference(e, kind); /* the generators are the case's */
+    TRY(judge_open(&t->judge, &e->problem, &e->reference, (data_choice){.kind = kind, .seed = seed},
+                   e->request->subject.tolerance));
+    if (is_hard(kind))
+        TRY(prepare_answers(e, t));
+    if (t->judge.expected->outside_domain && !t->judge.expected->stages) {
+        e->reply->result.set_aside++;
+        return success();
+    }
+    if (e->request->mode.save && !t->trial->unsaved)
         TRY(save_inputs(e, &t->judge.expected->inputs));
     double start = clock_seconds();
-    TRY(make_calls(e, t));
+    lks_status status = make_calls(e, t);
+    if (status.code == LKS_ERROR_UNAVAILABLE && is_hard(kind))
+        return success(); /* it may decline data, as it may a layout */
+    TRY(status);
     t->call_seconds = (clock_seconds() - start) / GREATER(t->count, 1);
     return e->finding ? success() : judge_calls(e, t);
 }
@@ -222,7 +330,9 @@ lks_status run_trial(problem_check *e, const trial *t)
 {
     trial_record *record = zeroed(1, sizeof *record);
     *record = (trial_record){.trial = t, .problem = &e->problem, .previous = &e->previous};
-    lks_status status = conduct(e, record, random_bits(e->seed, e->trials++));
+    uint64_t seed = is_hard(t->inputs) ? random_bits(~e->seed, t->inputs)
+                                       : random_bits(e->seed, t->sequel ? 0 : e->trials++);
+    lks_status status = conduct(e, record, seed);
     array_set_free(&e->previous);
     e->previous = record->calls[0].outputs;
     for (int i = 1; i < record->count; i++)

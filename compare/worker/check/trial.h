@@ -22,7 +22,11 @@ typedef struct {
 
     finding *finding; /* set once it has failed */
     bool informative, varies;
+    double worst_loss; /* the share of its allowance, where it was most fragile */
+    int drowned;       /* one more than a judgement's, on ordinary data */
     error_summary error;
+    /* From the first trial, for the hard ones to be set against: */
+    double ordinary_peaks[MAX_BUFFERS], ordinary_seconds;
 } problem_check;
 
 /* Asks the runner something that a call_report answers, and takes over the finding and the timing in it.
@@ -33,7 +37,9 @@ call_order order_for(const call_conditions *conditions);
 
 lks_status run_trial(problem_check *e, const trial *t);
 /* Says what is about to run. Either may be NULL. */
-void announce_variant(const problem_check *e, const trial *t, const call_conditions *conditions);
+void announce_variant(problem_check *e, const trial *t, const call_conditions *conditions);
+/* After this, a failed status or a crash is not the variant's, until it is announced again. */
+void announce_reference(problem_check *e, pattern kind);
 /* Makes a finding of a callback's failure. */
 void fail_with(problem_check *e, lks_status status);
 

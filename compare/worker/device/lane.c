@@ -22,6 +22,11 @@ lks_status lane_open(lane *l, const lks_problem *p, int ordinal)
     *l = (lane){.problem = *p, .queues = p->variant->backend->queues(), .device = ordinal};
     EACH_BUFFER (i, p)
         l->problem.buffers[i].data = NULL;
+    EACH_BUFFER (i, p)
+        if (p->buffers[i].field_of || p->buffers[i].empty)
+            return failure(LKS_ERROR_UNAVAILABLE,
+                           "%s is %s, which can be checked and timed but not run or streamed",
+                           p->buffers[i].name, p->buffers[i].empty ? "empty" : "a field of a struct");
     TRY(l->queues->select(ordinal));
     TRY(l->queues->create(&l->queue));
     l->problem.stream = l->queues->stream(l->queue);

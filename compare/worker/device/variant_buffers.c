@@ -67,6 +67,13 @@ static void lay_out(const variant_buffers *vb, int index, bool padded, placed_bu
     const lks_buffer *b = &vb->problem.buffers[index];
     size_t size = dtype_of(s->type)->size, bytes = shape_elements(&b->shape) * size;
     size_t step = GREATER(LESSER(alignment_of(vb, s), 16), (size_t)vb->problem.variant->alignment);
+    if (b->field_of) {
+        s->rows = b->shape.extent[0];
+        s->width = bytes / s->rows;
+        s->pitch = b[b->field_of].shape.extent[1];
+        return;
+    }
+    bytes = b->empty ? 0 : bytes;
     s->rows = 1;
     for (int axis = 0; padded && takes_pitch(vb, b) && axis <= b->pitch_axis; axis++)
         s->rows *= b->shape.extent[axis];
@@ -89,7 +96,10 @@ lks_status buffers_open(variant_buffers *vb, const lks_problem *p, const lks_var
         placed_buffer *s = &vb->slots[i];
         s->type = stored_type(v, &p->buffers[i]);
         lay_out(vb, i, true, s);
-        TRY(vb->device->map(buffers_span(s) + 2UL * GUARD_BYTES + PROMISED_ALIGNMENT, &s->region));
+        if (p->buffers[i].field_of)
+            s->region = s[p->buffers[i].field_of].region;
+        else
+            TRY(vb->device->map(buffers_span(s) + 2UL * GUARD_BYTES + PROMISED_ALIGNMENT, &s->region));
     }
     return success();
 }
@@ -135,7 +145,7 @@ lks_status buffers_close(variant_buffers *vb)
     lks_status status = tear_down(vb);
     EACH_BUFFER (i, &vb->problem) {
         placed_buffer *s = &vb->slots[i];
-        if (s->region.base)
+        if (s->region.base && !vb->problem.buffers[i].field_of)
             vb->device->unmap(s->region);
         if (s->spare.base)
             vb->device->unmap(s->spare);
@@ -162,10 +172,32 @@ static size_t offset_for(const variant_buffers *vb, const placed_buffer *s, plac
     }
 }
 
+/* The input whose memory the output has under PLACE_ALIASED, or -1. Of several, the problem's size chooses.
+ */
+static int alias_of(const variant_buffers *vb, int output)
+{
+    const lks_buffer *b = &vb->problem.buffers[output];
+    int choices[MAX_BUFFERS], count = 0;
+    EACH_BUFFER (i, &vb->problem) {
+        const lks_buffer *input = &vb->problem.buffers[i];
+        bool taken = false;
+        for (int earlier = 0; b->aliases && earlier < output; earlier++)
+            taken = taken || (vb->problem.buffers[earlier].aliases && alias_of(vb, earlier) == i);
+        if (b->aliases >> (MAX_BUFFERS + i - output) & 1 && !taken && !is_loaded(b) && !b->field_of &&
+            !input->field_of && dtype_of(vb->slots[i].type)->size == dtype_of(vb->slots[output].type)->size)
+            choices[count++] = i;
+    }
+    return count ? choices[random_bits(0, shape_elements(&b->shape)) % count] : -1;
+}
+
 bool buffers_can_place(const variant_buffers *vb, placement where)
 {
-    bool differs = where != PLACE_PADDED && where != PLACE_OFFSET && where != PLACE_FLUSH;
+    bool differs =
+        where != PLACE_PADDED && where != PLACE_OFFSET && where != PLACE_FLUSH && where != PLACE_ALIASED;
     EACH_BUFFER (i, &vb->problem) {
+        differs = differs || (where == PLACE_ALIASED && alias_of(vb, i) >= 0);
+        if (vb->problem.buffers[i].field_of)
+            continue;
         placed_buffer s = vb->slots[i];
         lay_out(vb, i, where == PLACE_PADDED, &s);
         placement like = where == PLACE_FLUSH ? PLACE_AT_END : PLACE_GUARDED;
@@ -174,19 +206,36 @@ bool buffers_can_place(const variant_buffers *vb, placement where)
     return differs;
 }
 
+static void move_buffers(variant_buffers *vb, placement where)
+{
+    EACH_BUFFER (i, &vb->problem) {
+        const lks_buffer *b = &vb->problem.buffers[i];
+        placed_buffer *s = &vb->slots[i];
+        lay_out(vb, i, where == PLACE_PADDED, s);
+        s->data =
+            b->field_of ? s[b->field_of].data + b->field_offset : s->region.base + offset_for(vb, s, where);
+        s->borrowed = b->field_of;
+        s->lent = false;
+    }
+    EACH_BUFFER (i, &vb->problem) {
+        placed_buffer *s = &vb->slots[i];
+        int input = where == PLACE_ALIASED ? alias_of(vb, i) : -1;
+        if (input >= 0) {
+            s->data = vb->slots[input].data;
+            s->borrowed = vb->slots[input].lent = true;
+        }
+        vb->problem.buffers[i].data = s->data;
+        vb->problem.buffers[i].pitch = s->rows > 1 ? (int64_t)s->pitch / dtype_of(s->type)->size : 0;
+    }
+}
+
 lks_status buffers_place(variant_buffers *vb, placement where)
 {
     if (vb->placed == where)
         return success();
     TRY(tear_down(vb));
     vb->placed = where;
-    EACH_BUFFER (i, &vb->problem) {
-        placed_buffer *s = &vb->slots[i];
-        lay_out(vb, i, where == PLACE_PADDED, s);
-        s->data = s->region.base + offset_for(vb, s, where);
-        vb->problem.buffers[i].data = s->data;
-        vb->problem.buffers[i].pitch = s->rows > 1 ? (int64_t)s->pitch / dtype_of(s->type)->size : 0;
-    }
+move_buffers(vb, where);
     return has_constants(&vb->problem) ? success() : set_up(vb);
 }
 
@@ -229,18 +278,26 @@ static lks_status follow_constants(variant_buffers *vb)
     return set_up(vb);
 }
 
+static void fill_guards(const variant_buffers *vb, int buffer)
+{
+    const placed_buffer *s = &vb->slots[buffer];
+    device_region before, after;
+    buffers_guards(s, &before, &after);
+    vb->device->fill(before.base, buffers_guard_byte(vb, buffer),
+                     before.bytes + (s->rows > 1 ? buffers_span(s) : 0));
+    vb->device->fill(after.base, buffers_guard_byte(vb, buffer), after.bytes);
+}
+
 lks_status buffers_load(variant_buffers *vb, const array_set *inputs, poison poisoned)
 {
     vb->poisoned = poisoned;
     EACH_BUFFER (i, &vb->problem) {
         placed_buffer *s = &vb->slots[i];
-        device_region before, after;
-        buffers_guards(s, &before, &after);
-        vb->device->fill(before.base, buffers_guard_byte(vb, i),
-                         before.bytes + (s->rows > 1 ? buffers_span(s) : 0));
-        vb->device->fill(after.base, buffers_guard_byte(vb, i), after.bytes);
+        if (!s->borrowed)
+            fill_guards(vb, i);
         if (!is_loaded(&vb->problem.buffers[i])) {
-            fill_data(vb, s, poison_byte(poisoned.outputs));
+            if (!s->borrowed || vb->problem.buffers[i].field_of)
+                fill_data(vb, s, poisoned.zeroed == i + 1 ? 0 : poison_byte(poisoned.outputs));
             continue;
         }
         array_free(&s->converted);
@@ -291,19 +348,19 @@ lks_status buffers_fetch(variant_buffers *vb, array_set *outputs)
 lks_status buffers_compute(variant_buffers *vb, const array_set *inputs, array_set *outputs)
 {
     TRY(buffers_place(vb, PLACE_GUARDED));
-    TRY(buffers_load(vb, inputs, (poison){1, 1}));
+    TRY(buffers_load(vb, inputs, (poison){.outputs = 1, .guards = 1}));
     TRY(buffers_call(vb));
     return buffers_fetch(vb, outputs);
 }
 
 static bool is_restored(const lks_buffer *b)
 {
-    return is_loaded(b) && is_written(b);
+    return is_loaded(b) && b->role != ROLE_INPUT;
 }
 
 static bool is_data(const lks_buffer *b)
 {
-    return b->role != ROLE_SCRATCH;
+    return is_loaded(b) || is_written(b);
 }
 
 static void copy_spares(variant_buffers *vb, bool (*which)(const lks_buffer *), bool to_spare)

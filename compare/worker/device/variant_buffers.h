@@ -14,6 +14,7 @@ typedef enum {
     PLACE_OFFSET,      /* aligned to no more than was promised */
     PLACE_AT_END,      /* as near to the unmapped page after it as the promise allows */
     PLACE_AT_START,    /* right after an unmapped page */
+    PLACE_ALIASED,     /* outputs lie in the inputs that they may alias */
     PLACE_FLUSH        /* right before an unmapped page, whatever was promised */
 } placement;
 
@@ -21,6 +22,7 @@ typedef enum {
 typedef struct {
     int outputs; /* what outputs and scratch hold before the call */
     int guards;  /* what lies around the buffers */
+    int zeroed;  /* one more than the index of a buffer that holds zeros in place of its poison, or 0 */
 } poison;
 
 /* An array for each buffer of a problem, at that buffer's index; those that don't apply are empty. */
@@ -31,6 +33,8 @@ typedef struct {
 typedef struct {
     lks_type type; /* as the variant stores it */
     device_region region, spare;
+    bool borrowed; /* its data lies in another's memory, so it has no guards of its own */
+    bool lent;     /* an output lies in this input */
     char *data;
     size_t width, rows, pitch; /* the data is `rows` runs of `width` bytes */
     array converted;           /* the input, when the variant stores another type */

@@ -1,15 +1,17 @@
 #include "compare/worker/judge/expectation.h"
 
 #include "common/random.h"
+#include "compare/worker/device/guards.h"
+#include "compare/worker/judge/canonical.h"
 #include "compare/worker/judge/inputs.h"
+#include "compare/worker/judge/moved_inputs.h"
+#include "compare/worker/judge/watchdog.h"
 
 #include <assert.h>
 #include <fenv.h>
 #include <float.h>
 #include <math.h>
 #include <string.h>
-
-enum { FLIP_STAGES = 11, FLIPS_A_STAGE = 3, NOISE_STAGES = 4 };
 
 /* The oracle gets about 2^24 operations, and never fewer than a few hundred positions. */
 static int64_t oracle_budget(const lks_problem *p, int64_t scalars)
@@ -69,7 +71,9 @@ static lks_status choose_allowance(expectation *e, int buffer)
 {
     const lks_buffer *b = &e->problem.buffers[buffer];
     expected_output *s = &e->outputs[buffer];
-    if (e->tolerance) {
+    if (has_own_test(b)) {
+        s->allowed.basis = BASIS_CHECKER;
+    } else if (e->tolerance) {
         s->allowed = (allowance){
             .absolute = e->tolerance->absolute, .relative = e->tolerance->relative, .basis = BASIS_USER};
     } else if (*e->problem.variant->model) {
@@ -95,18 +99,56 @@ const array *expected_array(const expectation *e, int buffer)
     return s->truth.data && !s->sampled.data ? &s->truth : &e->computed.at[buffer];
 }
 
-/* Arithmetic is taken to be in float if any buffer is that narrow, and in double otherwise. */
-static noise_probe probe_for(const lks_problem *p)
+double output_roundoff(const lks_problem *p, int buffer)
 {
-    double declared = declared_roundoff(p->variant), single = FLT_EPSILON / 2;
-    noise_probe probe = {.roundoff = declared > 0 ? single : DBL_EPSILON / 2,
-                         .input_roundoff = declared > single ? declared : 0};
+    bool narrow = declared_roundoff(p->variant) > 0, real = dtype_of(p->buffers[buffer].type)->real,
+         any_real = false;
     EACH_BUFFER (i, p) {
         const dtype *t = dtype_of(p->buffers[i].type);
-        if (t->real && t->digits <= FLT_MANT_DIG && p->buffers[i].role != ROLE_SCRATCH)
-            probe.roundoff = single;
+        bool counts = t->real && (real ? i == buffer : p->buffers[i].role != ROLE_SCRATCH);
+        narrow = narrow || (counts && t->digits <= FLT_MANT_DIG);
+        any_real = any_real || counts;
     }
-    return probe;
+    return narrow || !any_real ? FLT_EPSILON / 2 : DBL_EPSILON / 2;
+}
+
+static int ascending(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* The reference rounded nothing, and a sample of the output is all to be found among the inputs. Round values
+ * could be there by chance, and so could a few. */
+static bool is_copy_of_inputs(const expectation *e, const array *output)
+{
+    enum { SAMPLE = 64, FEWEST = 8 };
+    double wanted[SAMPLE], values[ARRAY_CHUNK];
+    bool found[SAMPLE] = {0};
+    int count = 0, distinct = 0, missing = 0;
+    int64_t scalars = array_scalars(output);
+    for (int64_t i = 0; i < LESSER(scalars, SAMPLE) && !(e->exceptions & FE_INEXACT); i++) {
+        double value = (double)array_at(output, i * scalars / LESSER(scalars, SAMPLE));
+        if (isfinite(value) && !is_round(value))
+            wanted[count++] = value;
+    }
+    qsort(wanted, count, sizeof *wanted, ascending);
+    for (int i = 0; i < count; i++)
+        if (!distinct || wanted[i] != wanted[distinct - 1])
+            wanted[distinct++] = wanted[i];
+    missing = distinct;
+    for (const array *a = e->inputs.at; distinct >= FEWEST && a < e->inputs.at + MAX_BUFFERS; a++)
+        for (int64_t first = 0; a->data && missing && first < array_scalars(a); first += ARRAY_CHUNK) {
+            int64_t length = LESSER(ARRAY_CHUNK, array_scalars(a) - first);
+            array_read(a, first, length, values);
+            for (int64_t i = 0; i < length; i++) {
+                const double *match = isnan(values[i])
+                                          ? NULL
+                                          : bsearch(&values[i], wanted, distinct, sizeof *wanted, ascending);
+                if (match && !found[match - wanted])
+                    missing -= found[match - wanted] = true;
+            }
+        }
+    return distinct >= FEWEST && !missing;
 }
 
 static void settle_allowance(expectation *e, int buffer)
@@ -115,12 +157,19 @@ static void settle_allowance(expectation *e, int buffer)
     const lks_buffer *b = &e->problem.buffers[buffer];
     const dtype *stored = dtype_of(stored_type(v, b));
     expected_output *s = &e->outputs[buffer];
+    if (s->measured && stored->real && declared_roundoff(v) == 0 &&
+        is_copy_of_inputs(e, &e->computed.at[buffer])) {
+        s->measured = false;
+        s->allowed.basis = BASIS_EXACT;
+    }
     if (s->measured) {
         s->allowed = stored->real
-                         ? rounding_allowance(&e->computed.at[buffer], probe_for(&e->problem).roundoff)
+                         ? rounding_allowance(&e->computed.at[buffer], output_roundoff(&e->problem, buffer),
+                                              e->pattern == PATTERN_SUBNORMAL)
                          : (allowance){0};
         s->allowed.basis = stored->real ? BASIS_MEASURED : BASIS_EXACT;
     }
+    s->allowed.least = s->allowed.basis == BASIS_USER ? 0 : b->least_allowed;
     if (s->allowed.basis == BASIS_OTHER_MODEL)
         s->allowed.absolute = v->model_limit * peak_magnitude(expected_array(e, buffer));
     /* Each side is rounded to the stored type once, which may part them by a step. */
@@ -131,8 +180,10 @@ static void settle_allowance(expectation *e, int buffer)
 
 lks_status expectation_begin(expectation *e, const lks_problem *p, data_choice data, const tolerance *user)
 {
-    *e = (expectation){
-        .problem = *p, .seed = random_bits(data.seed, MAX_BUFFERS), .tolerance = user ? BOXED(*user) : NULL};
+    *e = (expectation){.problem = *p,
+                       .pattern = data.kind,
+                       .seed = random_bits(data.seed, MAX_BUFFERS),
+                       .tolerance = user ? BOXED(*user) : NULL};
     e->problem.personal = &e->personal;
     TRY(problem_describe(&e->problem)); /* again, to see what it asks for */
     e->personal = e->personal || data.given;
@@ -146,28 +197,81 @@ lks_status expectation_begin(expectation *e, const lks_problem *p, data_choice d
     return success();
 }
 
-lks_status expectation_complete(expectation *e, variant_buffers *reference)
+lks_status rerun_reference(const expectation *e, variant_buffers *reference, const array_set *inputs,
+                           array_set *outputs)
 {
-    assert(!e->complete);
+    TRY(buffers_compute(reference, inputs, outputs));
+    make_canonical(&e->problem, inputs, outputs == &e->computed ? NULL : &e->computed, outputs);
+    return success();
+}
+
+static lks_status work_out_answers(expectation *e, variant_buffers *reference)
+{
     const lks_problem *p = &e->problem;
     bool needs_reference = false;
     EACH_BUFFER (i, p) {
+        const lks_buffer *b = &p->buffers[i];
         const expected_output *s = &e->outputs[i];
-        if (!is_written(&p->buffers[i]))
+        if (!is_written(b))
             continue;
         TRY(choose_allowance(e, i));
-        if (p->of->oracle && isfinite(p->oracle_cost))
+        if (p->of->oracle && isfinite(p->oracle_cost) && !has_own_test(b) && !has_canonical_form(b))
             TRY(ask_oracle(e, i));
         needs_reference = needs_reference || !s->truth.data || s->sampled.data || s->measured;
     }
-    if (needs_reference) {
-        feclearexcept(FE_ALL_EXCEPT);
-        TRY(buffers_compute(reference, &e->inputs, &e->computed));
-        e->exceptions = fetestexcept(FE_OVERFLOW | FE_UNDERFLOW);
+    if (!needs_reference)
+        return success();
+    reference->problem.raised = &e->exceptions;
+    lks_status status = rerun_reference(e, reference, &e->inputs, &e->computed);
+    reference->problem.raised = NULL;
+    finding *stray = NULL;
+    if (!status.code && is_hard(e->pattern))
+        status = find_stray_write(reference, &stray);
+    e->outside_domain = stray;
+    finding_free(stray);
+    return status;
+}
+
+/* Is it finite, and within what the variant can store? */
+static bool is_in_range(const array *a, lks_type stored)
+{
+    double values[ARRAY_CHUNK], highest = dtype_of(stored)->highest;
+    bool within = true;
+    for (int64_t first = 0, scalars = dtype_of(stored)->real ? array_scalars(a) : 0;
+         within && first < scalars; first += ARRAY_CHUNK) {
+        int64_t count = LESSER(ARRAY_CHUNK, scalars - first);
+        array_read(a, first, count, values);
+        for (int64_t i = 0; i < count; i++)
+            within = within && fabs(values[i]) <= highest;
     }
-    EACH_BUFFER (i, p)
-        if (is_written(&p->buffers[i]))
+    return within;
+}
+
+static bool stays_in_range(const expectation *e)
+{
+    bool within = true;
+    EACH_BUFFER (i, &e->problem) {
+        const lks_buffer *b = &e->problem.buffers[i];
+        lks_type stored = stored_type(e->problem.variant, b);
+        within = within && (!is_data_input(b) || !b->generator || is_in_range(&e->inputs.at[i], stored)) &&
+                 (!is_written(b) || is_in_range(expected_array(e, i), stored));
+    }
+    return within;
+}
+
+lks_status expectation_complete(expectation *e, variant_buffers *reference)
+{
+    assert(!e->complete);
+    double start = cpu_seconds();
+    lks_status status = work_out_answers(e, reference);
+    if (status.code && (!is_hard(e->pattern) || status.code == LKS_ERROR_MEMORY))
+        return status;
+    e->outside_domain = e->outside_domain || status.code ||
+                        (is_hard(e->pattern) && !hard_traits_of(e->pattern)->special && !stays_in_range(e));
+    EACH_BUFFER (i, &e->problem)
+        if (is_written(&e->problem.buffers[i]) && !e->outside_domain)
             settle_allowance(e, i);
+    e->cpu_seconds = cpu_seconds() - start;
     e->complete = true;
     return success();
 }
@@ -197,69 +301,4 @@ size_t expectation_bytes(const expectation *e)
             bytes += array_bytes(stage);
     }
     return bytes;
-}
-
-bool expectation_overflowed(const expectation *e)
-{
-    bool overflowed = e->exceptions & FE_OVERFLOW;
-    EACH_BUFFER (i, &e->problem) {
-        const lks_buffer *b = &e->problem.buffers[i];
-        const array *expected = expected_array(e, i);
-        double highest = dtype_of(stored_type(e->problem.variant, b))->highest;
-        for (int64_t at = 0, scalars = is_written(b) ? array_scalars(expected) : 0;
-             at < scalars && !overflowed; at++)
-            overflowed = !(fabsl(array_at(expected, at)) <= highest);
-    }
-    return overflowed;
-}
-
-static bool is_real_output(const expectation *e, int buffer)
-{
-    return dtype_of(e->problem.buffers[buffer].type)->real;
-}
-
-int stages_possible(const expectation *e, int buffer)
-{
-    return !e->outputs[buffer].measured   ? 0
-           : is_real_output(e, buffer)    ? NOISE_STAGES
-           : has_real_inputs(&e->problem) ? FLIP_STAGES
-                                          : 0;
-}
-
-static lks_status add_stage(expected_output *s, int64_t scalars, double **each)
-{
-    array stage;
-    if (s->stages.count) {
-        TRY(array_convert(&s->stages.at[s->stages.count - 1], LKS_F64, &stage));
-    } else {
-        TRY(array_create(&stage, LKS_F64, LKS_SHAPE(scalars)));
-        memset(stage.data, 0, array_bytes(&stage));
-    }
-    LIST_ADD(s->stages, stage);
-    *each = stage.data;
-    return success();
-}
-
-lks_status expectation_measure(expectation *e, variant_buffers *reference, int buffer)
-{
-    int stage = e->outputs[buffer].stages.count;
-    bool real = is_real_output(e, buffer);
-    assert(e->complete && stage < stages_possible(e, buffer));
-    noise_probe probe = probe_for(&e->problem);
-    probe.reference = reference;
-    probe.inputs = &e->inputs;
-    probe.expected = &e->computed;
-    probe.seed = e->seed;
-    e->complete = false; /* a stage that fails half-way must serve nobody */
-    EACH_BUFFER (i, &e->problem)
-        if (e->outputs[i].measured && is_real_output(e, i) == real)
-            TRY(add_stage(&e->outputs[i], array_scalars(&e->computed.at[i]), &probe.each[i]));
-    /* An element that hangs on one rounding finds it exact at all the points of a line once in 256 times, so
-     * there are more lines before anything is failed. */
-    if (real)
-        TRY(stage == 1 ? measure_accumulation(&probe) : measure_noise(&probe, stage));
-    for (int i = 0; !real && i < FLIPS_A_STAGE; i++)
-        TRY(measure_flips(&probe, stage * FLIPS_A_STAGE + i));
-    e->complete = true;
-    return success();
 }

@@ -4,8 +4,8 @@
 #define COMPARE_WORKER_JUDGE_EXPECTATION_H
 
 #include "compare/records/requests.h"
+#include "compare/worker/device/variant_buffers.h"
 #include "compare/worker/judge/mismatch.h"
-#include "compare/worker/judge/noise.h"
 
 typedef struct {
     pattern kind;
@@ -24,6 +24,7 @@ typedef struct {
 
 typedef struct {
     lks_problem problem; /* over the dense inputs, for the oracle and the error model */
+    pattern pattern;
     uint64_t seed;
     tolerance *tolerance; /* the user's, or NULL */
     array_set inputs;
@@ -32,7 +33,11 @@ typedef struct {
     bool complete;
     array_set computed; /* the reference's outputs, when they are needed */
     expected_output outputs[MAX_BUFFERS];
-    int exceptions; /* the floating-point flags that the reference raised */
+    int exceptions;      /* the floating-point flags that the reference raised */
+    double cpu_seconds;  /* that completing it took */
+    bool outside_domain; /* the data is hard, and the reference itself breaks on it */
+    int stages;          /* of the measured allowances */
+    bool black_box;      /* there are no jittered runs to be had */
 } expectation;
 
 /* Makes the inputs. On failure too, the caller frees it. */
@@ -44,13 +49,11 @@ size_t expectation_bytes(const expectation *e);
 
 /* The oracle's output if it gave all of it, and otherwise the reference's. */
 const array *expected_array(const expectation *e, int buffer);
-/* Did the reference overflow, or leave the range of a type that the variant stores? */
-bool expectation_overflowed(const expectation *e);
-
-/* Measuring costs runs of the reference, so it is done a stage at a time. Each stage holds those before it.
- */
-int stages_possible(const expectation *e, int buffer);
-/* Adds the next stage to this output, and to those that are measured in the same way. */
-lks_status expectation_measure(expectation *e, variant_buffers *reference, int buffer);
+/* The unit roundoff of the arithmetic behind an output: a double's if it holds doubles, and otherwise a
+ * float's. An integer has a float's if any buffer is that narrow. */
+double output_roundoff(const lks_problem *p, int buffer);
+/* On other inputs, with its outputs in canonical form. */
+lks_status rerun_reference(const expectation *e, variant_buffers *reference, const array_set *inputs,
+                           array_set *outputs);
 
 #endif

@@ -1,25 +1,63 @@
 #include "compare/worker/judge/inputs.h"
 
 #include "common/random.h"
+#include "compare/worker/judge/thresholds.h"
 
 #include <string.h>
 
-lks_status generate_input(const lks_problem *p, const lks_buffer *b, pattern kind, uint64_t seed, array *a)
+static input_domain domain_of(const lks_problem *p, const lks_buffer *b)
+{
+    return (input_domain){stored_type(p->variant, b), b->has_range ? &b->range : NULL, b->special};
+}
+
+static bool is_generated(const lks_problem *p, const lks_buffer *b)
+{
+    return is_data_input(b) && !lks_given(p, b->name);
+}
+
+static lks_status fill_input(const lks_problem *p, const lks_buffer *b, pattern kind, uint64_t seed, array *a)
 {
     TRY(array_create(a, b->type, b->shape));
-    if (b->unread) {
-        memset(a->data, poison_byte(0), array_bytes(a));
-        return success();
-    }
-    kind = *p->variant->model                       ? PATTERN_SMOOTH
-           : kind == PATTERN_SPECIAL && !b->special ? PATTERN_SIGNED
-                                                    : kind;
-    pattern_fill(a, kind, pattern_range(kind, stored_type(p->variant, b), b->range), seed);
-    if (b->generator) {
-        lks_problem view = *p;
-        b->generator(&view, a->data, random_bits(seed, UINT64_MAX / 2));
-    }
+    kind = *p->variant->model ? PATTERN_SMOOTH : is_hard(kind) ? PATTERN_SIGNED : kind;
+    if (b->unread || b->zeroed)
+        memset(a->data, b->zeroed ? 0 : poison_byte(0), array_bytes(a));
+    else
+        pattern_fill(a, kind, pattern_range(kind, domain_of(p, b)), seed);
     return success();
+}
+
+static void call_generator(lks_problem *view, const lks_buffer *b, uint64_t seed, array *a)
+{
+    if (b->generator && !b->unread)
+        b->generator(view, a->data, random_bits(seed, UINT64_MAX / 2));
+}
+
+lks_status generate_input(const lks_problem *p, const lks_buffer *b, pattern kind, uint64_t seed, array *a)
+{
+    lks_problem view = *p;
+    TRY(fill_input(p, b, kind, seed, a));
+    call_generator(&view, b, seed, a);
+    return success();
+}
+
+/* Half of the trials make every input hard. The rest leave some ordinary, since weights of zero, say, would
+ * hide what the other inputs hold. */
+static void harden(const lks_problem *p, pattern kind, uint64_t seed, array_set *inputs)
+{
+    int suited[MAX_BUFFERS], count = 0;
+    EACH_BUFFER (i, p)
+        if (is_generated(p, &p->buffers[i]) && hard_applies(kind, domain_of(p, &p->buffers[i])))
+            suited[count++] = i;
+    uint64_t shared = random_bits(~seed, 0),
+             picked = random_bits(~seed, 1) % 2 ? ~(uint64_t)0 : random_bits(~seed, 2);
+    value_list constants = kind == PATTERN_THRESHOLDS ? likely_thresholds(p) : (value_list){0};
+    for (int k = 0; k < count; k++)
+        if (picked >> k & 1 || (uint64_t)k == random_bits(~seed, 3) % count) {
+            hard_recipe recipe = {kind, shared, random_bits(shared, suited[k]), constants.at,
+                                  constants.count};
+            make_hard(&inputs->at[suited[k]], &recipe, domain_of(p, &p->buffers[suited[k]]));
+        }
+    free(constants.at);
 }
 
 static lks_status round_through(array *a, lks_type stored)
@@ -33,35 +71,48 @@ static lks_status round_through(array *a, lks_type stored)
     return status;
 }
 
+lks_status round_inputs(const lks_problem *p, array_set *inputs)
+{
+    EACH_BUFFER (i, p)
+        if (inputs->at[i].data && stored_type(p->variant, &p->buffers[i]) != p->buffers[i].type)
+            TRY(round_through(&inputs->at[i], stored_type(p->variant, &p->buffers[i])));
+    return success();
+}
+
 lks_status make_inputs(const lks_problem *p, pattern kind, uint64_t seed, array_set *inputs)
 {
+    lks_problem view = *p;
     EACH_BUFFER (i, p) {
         const lks_buffer *b = &p->buffers[i];
-        const array *file = is_read(b) && !b->unread ? given_array(p->given, b->name) : NULL;
+        const array *file = is_data_input(b) ? given_array(p->given, b->name) : NULL;
         if (!is_loaded(b))
             continue;
         TRY(file ? array_convert(file, b->type, &inputs->at[i])
-                 : generate_input(p, b, kind, random_bits(seed, i), &inputs->at[i]));
+                 : fill_input(p, b, kind, random_bits(seed, i), &inputs->at[i]));
         inputs->at[i].shape = b->shape; /* a file may differ by extents of 1 */
-        if (stored_type(p->variant, b) != b->type)
-            TRY(round_through(&inputs->at[i], stored_type(p->variant, b)));
+        view.buffers[i].data = inputs->at[i].data;
     }
-    return success();
+    if (is_hard(kind))
+        harden(p, kind, seed, inputs);
+    EACH_BUFFER (i, p)
+        if (is_generated(p, &p->buffers[i]))
+            call_generator(&view, &p->buffers[i], random_bits(seed, i), &inputs->at[i]);
+    return round_inputs(p, inputs);
 }
 
 bool pattern_applies(const lks_problem *p, pattern kind)
 {
-    bool scaled = kind == PATTERN_LARGE || kind == PATTERN_SMALL, applies = false;
-    if (*p->variant->model || (scaled && p->variant->flags & LKS_UNIT_SCALE))
+    if (*p->variant->model ||
+        (is_hard(kind) && hard_traits_of(kind)->scale && p->variant->flags & LKS_UNIT_SCALE))
         return false;
+    bool applies = false;
     EACH_BUFFER (i, p) {
-        const lks_buffer *b = &p->buffers[i];
-        if (!is_read(b) || b->unread || lks_given(p, b->name))
+        if (!is_generated(p, &p->buffers[i]))
             continue;
-        value_range usual = pattern_range(PATTERN_SIGNED, b->type, b->range),
-                    own = pattern_range(kind, b->type, b->range);
-        applies =
-            applies || (kind == PATTERN_SPECIAL ? b->special : own.lo != usual.lo || own.hi != usual.hi);
+        input_domain domain = domain_of(p, &p->buffers[i]);
+        value_range usual = pattern_range(PATTERN_SIGNED, domain), own = pattern_range(kind, domain);
+        applies = applies ||
+                  (is_hard(kind) ? hard_applies(kind, domain) : own.lo != usual.lo || own.hi != usual.hi);
     }
     return applies;
 }

@@ -6,6 +6,8 @@
 #include <float.h>
 #include <math.h>
 
+enum { SAMPLE = 255 };
+
 /* Evidence of truncation, which stays within one step of an integer or a half and so within its allowance.
  * Rounding is never off by much over half a step; cutting is, for almost half of the values, and one way. */
 typedef struct {
@@ -25,7 +27,7 @@ typedef struct {
 double allowed_error(const comparison *c, int64_t position, double expected)
 {
     const allowance *a = &c->allowed;
-    double fixed = a->absolute + a->relative * fabs(expected),
+    double fixed = GREATER(a->absolute + a->relative * fabs(expected), a->least),
            own = a->each ? a->scale * a->each[position] : 0;
     return (own > fixed ? own : fixed) +
            (a->steps > 0 ? a->steps * dtype_spacing(c->actual->type, expected) : 0);
@@ -34,7 +36,8 @@ double allowed_error(const comparison *c, int64_t position, double expected)
 bool values_agree(long double expected, long double actual, double allowed)
 {
     if (!isfinite(expected) || !isfinite(actual))
-        return expected == actual || (isnan(expected) && isnan(actual));
+        return (isfinite(expected) && isinf(allowed)) || expected == actual ||
+               (isnan(expected) && isnan(actual));
     return fabsl(actual - expected) <= allowed;
 }
 
@@ -87,7 +90,7 @@ static void scan_scalar(scan *s, int64_t position, double expected, double actua
         if (s->coarse)
             note_bias(&s->bias, expected, steps);
         share = fabs(error) / allowed;
-    } else if (values_agree(expected, actual, 0)) {
+    } else if (values_agree(expected, actual, allowed)) {
         return;
     } else {
         m->non_finite++;
@@ -131,7 +134,7 @@ mismatch compare_arrays(const comparison *c)
 
 double typical_magnitude(const array *a)
 {
-    enum { SAMPLE = 255 };
+
     double found[SAMPLE];
     int64_t scalars = array_scalars(a), count = 0;
     for (int64_t i = 0; i < LESSER(scalars, SAMPLE); i++) {
@@ -141,6 +144,14 @@ double typical_magnitude(const array *a)
             found[count++] = value;
     }
     return count ? quantile(found, (int)count, 0.5) : 0;
+}
+
+double sample_quantile(const double *values, int64_t count, double fraction)
+{
+    double found[SAMPLE];
+    for (int64_t i = 0; i < LESSER(count, SAMPLE); i++)
+        found[i] = values[count <= SAMPLE ? i : (int64_t)(random_bits(0, i) % count)];
+    return quantile(found, (int)LESSER(count, SAMPLE), fraction);
 }
 
 double peak_magnitude(const array *a)
@@ -155,9 +166,10 @@ double peak_magnitude(const array *a)
     return peak;
 }
 
-allowance rounding_allowance(const array *expected, double roundoff)
+allowance rounding_allowance(const array *expected, double roundoff, bool gradual)
 {
-    const double roundoffs = 32, underflow = roundoff >= FLT_EPSILON / 2 ? FLT_MIN : DBL_MIN;
+    const double roundoffs = 32, least_normal = roundoff >= FLT_EPSILON / 2 ? FLT_MIN : DBL_MIN;
+    double underflow = gradual ? 16 * roundoff * least_normal : least_normal;
     return (allowance){.absolute = roundoffs * (roundoff * typical_magnitude(expected) + underflow),
                        .relative = roundoffs * roundoff,
                        .basis = BASIS_ROUNDING};

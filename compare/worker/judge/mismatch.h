@@ -11,6 +11,7 @@ typedef struct {
     double absolute, relative;
     const double *each; /* or NULL */
     double scale, steps;
+    double least; /* whatever the rest say */
     basis basis;
 } allowance;
 
@@ -33,15 +34,17 @@ typedef struct {
 } mismatch;
 
 double allowed_error(const comparison *c, int64_t position, double expected);
-/* Non-finite values must match in kind. */
+/* Non-finite values must match in kind, unless there is no limit at all. */
 bool values_agree(long double expected, long double actual, double allowed);
 mismatch compare_arrays(const comparison *c);
 
 /* The median magnitude of the finite, non-zero values in a sample; 0 if there are none. */
 double typical_magnitude(const array *a);
+/* Of a few hundred of the values. */
+double sample_quantile(const double *values, int64_t count, double fraction);
 double peak_magnitude(const array *a);
 /* What rounding alone explains with nothing measured: a few dozen roundoffs of an element or a typical one.
- */
-allowance rounding_allowance(const array *expected, double roundoff);
+ * Subnormal results may be flushed to zero, unless underflow must be `gradual`. */
+allowance rounding_allowance(const array *expected, double roundoff, bool gradual);
 
 #endif

@@ -174,7 +174,11 @@ static int call_in_usual_mode(lks_problem *p)
 {
     femode_t mode;
     fegetmode(&mode);
+    if (p->raised)
+        feclearexcept(FE_ALL_EXCEPT);
     int rounding = fegetround(), returned = p->variant->run(p);
+    if (p->raised)
+        *p->raised = fetestexcept(FE_ALL_EXCEPT);
     bool changed = fegetround() != rounding;
     fesetmode(&mode);
     if (changed)

@@ -41,6 +41,7 @@ typedef struct {
     double lo, hi;
     value_list only; /* when `accepted` is a list */
     int64_t multiple;
+    bool power_of_two;
 } restriction;
 
 typedef struct {
@@ -53,7 +54,7 @@ struct lks_variant {
     lks_case *of;
     int plugin; /* 0 for a built-in */
     const backend *backend;
-    lks_run_fn *run, *setup, *teardown;
+    lks_run_fn *run, *setup, *teardown, *condition;
     lks_run_fn *deliver;
     const char *(*launch_error)(void);
     void *user;
@@ -94,16 +95,34 @@ struct lks_registry {
 
 typedef enum { ROLE_INPUT = 1, ROLE_OUTPUT = 2, ROLE_INOUT = 3, ROLE_SCRATCH = 4 } buffer_role;
 
+/* The ways in which an output may differ from the reference's and still be right. Another buffer is named by
+ * its distance in the problem's list, which survives copying; 0 names none. */
+typedef struct {
+    bool any_order, any_sign;
+    int order_axis, sign_axis;
+    int ordered_with, ties_in, counted_by, seeded_by;
+    lks_checker_fn *checker;
+    lks_residual_fn *residual;
+    double residual_limit;
+} freedom;
+
 struct lks_buffer {
     char name[MAX_NAME];
     buffer_role role;
     lks_type type;
     lks_shape shape;
+    bool has_range;
     value_range range;
     lks_generator_fn *generator;
     bool constant, optional, special, unread, pitched, partly_written, has_tolerance;
     int pitch_axis;
-    double absolute, relative;
+    double absolute, relative, least_allowed;
+    bool zeroed;
+    bool empty;   /* it has no elements, and stands as scratch that holds no bytes */
+    int field_of; /* the distance to its array of structs, or 0 */
+    size_t field_offset;
+    uint64_t aliases; /* a bit for each input whose memory it may have, at MAX_BUFFERS plus the distance */
+    freedom free;
     /* For the callback that is running: */
     void *data;
     int64_t pitch;
@@ -132,6 +151,7 @@ struct lks_problem {
     lks_call_kind call_kind;
     bool launch_refused; /* by the device, in the last call */
     bool *personal;      /* if not NULL, set when a callback asks for something of its variant's own */
+    int *raised;         /* if not NULL, receives the floating-point flags that a call raises */
     lks_status reason;   /* from lks_skip, lks_fail or lks_forward */
 };
 
@@ -162,6 +182,7 @@ bool is_reference(const lks_variant *v);
 /* Was it added by another plug-in than its case? */
 bool is_guest(const lks_variant *v);
 int64_t required_multiple(const lks_variant *v, int index);
+bool requires_power_of_two(const lks_variant *v, int index);
 /* Of an option. */
 bool takes_default_only(const lks_variant *v, int index);
 bool variant_takes(const lks_variant *v, int index, double value);
@@ -184,6 +205,12 @@ const array *given_array(const given_files *given, const char *name);
 int64_t problem_elements(const lks_problem *p);
 /* Would a plain reference take seconds? Where no work is declared, that is beyond the range of a size. */
 bool is_costly(const lks_problem *p);
+bool has_empty_buffer(const lks_problem *p);
+
+/* ---- description.c ---- */
+
+/* A misuse unless it holds. */
+void require_of_buffer(const lks_buffer *b, bool holds, const char *call, const char *what);
 
 /* ---- callback.c ---- */
 
@@ -218,7 +245,26 @@ static inline bool has_constants(const lks_problem *p)
 /* Does it hold data when a call starts? */
 static inline bool is_loaded(const lks_buffer *b)
 {
-    return is_read(b) || b->partly_written;
+    return is_read(b) || b->partly_written || b->zeroed;
+}
+
+/* Does a call depend on its contents? */
+static inline bool is_data_input(const lks_buffer *b)
+{
+    return is_read(b) && !b->unread;
+}
+
+/* Is it judged by something other than a comparison of its elements? */
+static inline bool has_own_test(const lks_buffer *b)
+{
+    return b->free.checker || b->free.residual || b->free.seeded_by;
+}
+
+/* Must it be rearranged before its elements can be compared? */
+static inline bool has_canonical_form(const lks_buffer *b)
+{
+    const freedom *f = &b->free;
+    return f->any_order || f->any_sign || f->ordered_with || f->ties_in || f->counted_by;
 }
 
 /* ---- values.c ---- */

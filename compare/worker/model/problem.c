@@ -19,6 +19,35 @@ double followed_value(const lks_problem *p, int index)
     return of->kind == PARAMETER_SIZE ? fmax(ceil(value), 1) : value;
 }
 
+static bool has_size_zero(const lks_problem *p)
+{
+    bool found = false;
+    EACH_PARAMETER (i, p->of)
+        found = found || (p->of->parameters[i].kind == PARAMETER_SIZE && p->values[i] == 0);
+    return found;
+}
+
+/* Nothing is then made for it or compared in it, and any access to it is out of bounds. */
+static void stand_in_if_empty(lks_buffer *b)
+{
+    lks_buffer empty = {
+        .role = ROLE_SCRATCH, .type = b->type, .shape = b->shape, .pitch_axis = b->pitch_axis};
+    for (int axis = 0; axis < b->shape.rank; axis++) {
+        empty.empty = empty.empty || !b->shape.extent[axis];
+        empty.shape.extent[axis] += !b->shape.extent[axis];
+    }
+    memcpy(empty.name, b->name, sizeof empty.name);
+    *b = empty.empty ? empty : *b;
+}
+
+bool has_empty_buffer(const lks_problem *p)
+{
+    bool found = false;
+    EACH_BUFFER (i, p)
+        found = found || p->buffers[i].empty;
+    return found;
+}
+
 lks_status problem_describe(lks_problem *p)
 {
     p->buffer_count = 0;
@@ -31,11 +60,13 @@ lks_status problem_describe(lks_problem *p)
     double bytes = 0;
     bool writes = false;
     EACH_BUFFER (i, p) {
-        const lks_buffer *b = &p->buffers[i];
+        lks_buffer *b = &p->buffers[i];
+        writes = writes || is_written(b);
+        if (has_size_zero(p))
+            stand_in_if_empty(b);
         if (shape_elements(&b->shape) < 0)
             return bad_input("%s: the size of %s, %s, is empty or overflows", p->of->name, b->name,
                              shape_as_text(&b->shape).text);
-        writes = writes || is_written(b);
         bytes += (double)shape_elements(&b->shape) * dtype_of(b->type)->size *
                  ((is_read(b) && !b->unread) + is_written(b));
     }

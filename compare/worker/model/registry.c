@@ -92,8 +92,9 @@ static parameter *add_parameter(lks_case *c, const char *name, parameter_kind ki
     *added = (parameter){
         .kind = kind, .lo = lo, .hi = hi, .has_default = kind != PARAMETER_SIZE, .default_value = (double)lo};
     copy_name(added->name, name, "a parameter");
-    if (lo > hi || (kind == PARAMETER_SIZE && lo < 1) || (double)lo <= -0x1p53 || (double)hi >= 0x1p53)
-        misuse("%s: the range of '%s' is empty or too wide; a size is at least 1", c->name, name);
+    if (lo > hi || (kind == PARAMETER_SIZE && (lo < 0 || hi < 1)) || (double)lo <= -0x1p53 ||
+        (double)hi >= 0x1p53)
+        misuse("%s: the range of '%s' is empty or too wide; a size is never negative", c->name, name);
     return added;
 }
 
@@ -167,6 +168,8 @@ double parameter_default(const lks_case *c, int index)
     int64_t share = sizes > 1 ? (int64_t)1 << (22 / sizes) : p->hi,
             multiple = required_multiple(c->variants, index);
     int64_t value = LESSER(GREATER(share, p->lo), p->hi) / multiple * multiple;
+    while (requires_power_of_two(c->variants, index) && value & (value - 1))
+        value &= value - 1;
     return (double)(value < p->lo ? value + multiple : value);
 }
 

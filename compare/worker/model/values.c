@@ -47,8 +47,8 @@ static lks_status parse_number(const parameter *of, const char *text, double *va
 static lks_status parse_value(const parameter *of, const char *text, double *value)
 {
     TRY(parse_number(of, text, value));
-    if (of->kind == PARAMETER_SIZE && *value < 1)
-        return bad_input("%s is %.100s; a size must be at least 1", of->name, text);
+    if (of->kind == PARAMETER_SIZE && *value < (of->lo > 0))
+        return bad_input("%s is %.100s; a size must be at least %d", of->name, text, of->lo > 0);
     if (of->kind == PARAMETER_INT && (*value < (double)of->lo || *value > (double)of->hi))
         return bad_input("%s is %.100s; it must be from %" PRId64 " to %" PRId64, of->name, text, of->lo,
                          of->hi);

@@ -107,6 +107,36 @@ void lks_require_multiple(lks_variant *v, const char *size, int64_t multiple)
     v->restrictions[index].multiple = multiple;
 }
 
+void lks_require_power_of_two(lks_variant *v, const char *size)
+{
+    int index = named_parameter(v, size, "lks_require_power_of_two");
+    if (v->of->parameters[index].kind != PARAMETER_SIZE)
+        misuse("lks_require_power_of_two: '%s' must be a size", size);
+    v->restrictions[index].power_of_two = true;
+}
+
+bool requires_power_of_two(const lks_variant *v, int index)
+{
+    return v->restrictions[index].power_of_two || v->of->variants->restrictions[index].power_of_two;
+}
+
+void lks_set_condition(lks_variant *v, lks_run_fn *condition)
+{
+    v->condition = condition;
+}
+
+static lks_status meet_condition(const lks_variant *v, const lks_problem *p)
+{
+    if (!v->condition)
+        return success();
+    lks_problem view = *p;
+    view.variant = v;
+    for (int i = 0; p->variant != v && i < v->tuning_count; i++)
+        view.tuning[i] = v->tunings[i].tried.at[0];
+    lks_status status = callback_status(&view, v->condition(&view), "its condition");
+    return status.code ? with_code(LKS_ERROR_UNAVAILABLE, status) : status;
+}
+
 int64_t required_multiple(const lks_variant *v, int index)
 {
     int64_t own = GREATER(v->restrictions[index].multiple, 1), common = own;
@@ -131,7 +161,8 @@ bool variant_takes(const lks_variant *v, int index, double value)
     if (!within(r, value) || !within(&v->of->variants->restrictions[index], value))
         return false;
     if (v->of->parameters[index].kind == PARAMETER_SIZE)
-        return (int64_t)value % required_multiple(v, index) == 0;
+        return (int64_t)value % required_multiple(v, index) == 0 &&
+               !(requires_power_of_two(v, index) && (int64_t)value & ((int64_t)value - 1));
     return !takes_default_only(v, index) || follows_always(&v->of->parameters[index]) ||
            value == parameter_default(v->of, index);
 }
@@ -146,6 +177,8 @@ lks_status variant_check_problem(const lks_variant *v, const lks_problem *p)
         if (of->kind == PARAMETER_SIZE && (int64_t)p->values[i] % required_multiple(v, i))
             return failure(LKS_ERROR_UNAVAILABLE, "it needs %s to be a multiple of %" PRId64, of->name,
                            required_multiple(v, i));
+        if (requires_power_of_two(v, i) && (int64_t)p->values[i] & ((int64_t)p->values[i] - 1))
+            return failure(LKS_ERROR_UNAVAILABLE, "it needs %s to be a power of two", of->name);
         char *value = parameter_value_text(of, p->values[i]);
         lks_status status = failure(LKS_ERROR_UNAVAILABLE, "it does not take %s=%s", of->name, value);
         free(value);
@@ -154,7 +187,8 @@ lks_status variant_check_problem(const lks_variant *v, const lks_problem *p)
     if (*v->model && p->given && p->given->count)
         return failure(LKS_ERROR_UNAVAILABLE,
                        "it follows another model, which can be judged on generated inputs only");
-    return success();
+    TRY(meet_condition(v->of->variants, p));
+    return is_reference(v) ? success() : meet_condition(v, p);
 }
 
 void lks_require_alignment(lks_variant *v, int bytes)

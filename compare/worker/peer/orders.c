@@ -1,7 +1,8 @@
 #include "compare/worker/peer/orders.h"
 
 #define RECORD call_order
-SCHEMA(FIELD(where, 0), FIELD(output_poison, 0), FIELD(guard_poison, 0), FIELD(late, 0), FIELD(unjudged, 0));
+SCHEMA(FIELD(where, 0), FIELD(output_poison, 0), FIELD(guard_poison, 0), FIELD(zeroed, 0), FIELD(late, 0),
+       FIELD(unjudged, 0));
 #undef RECORD
 
 #define RECORD call_report

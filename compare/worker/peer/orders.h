@@ -7,10 +7,10 @@
 /* ---- A check. The runner holds one problem at a time, and the last inputs that it was sent. ---- */
 
 typedef struct {
-    int64_t where;                       /* a placement */
-    int64_t output_poison, guard_poison; /* see `poison` */
-    bool late;                           /* see buffers_call_late */
-    bool unjudged;                       /* nothing is looked at afterwards */
+    int64_t where;                               /* a placement */
+    int64_t output_poison, guard_poison, zeroed; /* see `poison` */
+    bool late;                                   /* see buffers_call_late */
+    bool unjudged;                               /* nothing is looked at afterwards */
 } call_order;
 DECLARE_RECORD(call_order);
 

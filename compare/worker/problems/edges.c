@@ -7,7 +7,7 @@
 #include <math.h>
 
 /* Budgets, in elements of all buffers together. A problem may also have 256 FLOPs for each. */
-enum { SMALL = 1 << 17, MEDIUM = 1 << 20, LARGE = 1 << 24, DRAWS = 12 };
+enum { SMALL = 1 << 17, MEDIUM = 1 << 20, LARGE = 1 << 24, DRAWS = 12, ROUNDINGS = 12 };
 
 /* At, below and above the usual vector widths, warps and blocks. */
 static const double tied_edges[] = {1,    2,    3,    4,    5,    7,    8,     9,     15,   16,
@@ -22,6 +22,9 @@ typedef struct {
     int sizes[MAX_PARAMETERS], size_count;
     uint64_t turn;
     bool beyond_range;
+    bool pinning; /* one option is held at one value */
+    int pinned;
+    double pinned_value;
 } chooser;
 
 static double option_value(const chooser *k, int index, uint64_t draw)
@@ -54,6 +57,8 @@ static void draw_options(const chooser *k, int attempt, lks_problem *p)
             drawn = !variant_takes(v, i, value);
             p->values[i] = !drawn || k->planner->named[i].count ? value : p->values[i];
         }
+        if (k->pinning && i == k->pinned)
+            p->values[i] = k->pinned_value;
         if (follows_always(&p->of->parameters[i]) && !k->planner->named[i].count &&
             !v->restrictions[i].only.count)
             p->values[i] =
@@ -65,24 +70,34 @@ static double fitted(const chooser *k, int index, double value)
 {
     const lks_variant *v = k->planner->variant;
     double multiple = (double)required_multiple(v, index);
-    if (k->beyond_range && value > (double)v->of->parameters[index].hi)
+    if (k->beyond_range && value > (double)v->of->parameters[index].hi && !requires_power_of_two(v, index))
         return ceil(value / multiple) * multiple;
     return fit_size(v, index, value, fmod(value, 16) == 15);
 }
 
-/* A case may refuse a size for being odd, or even, so failing attempts move one size after another up by one.
- */
+/* A case may refuse a size for being odd, or even, and a variant's condition may want rounder sizes. So
+ * failing attempts move one size after another up by one, then all of them, and then up to ever greater
+ * powers of two. */
+static double moved_size(const chooser *k, int move, int which, double size)
+{
+    if (move <= k->size_count)
+        return size + (which == move || move == k->size_count);
+    double multiple = ldexp(1, move - k->size_count);
+    return ceil(size / multiple) * multiple;
+}
+
 static bool make_problem(chooser *k, const double *sizes, lks_problem *p)
 {
+    const lks_variant *v = k->planner->variant;
+    int moves = k->size_count + (v->condition || v->of->variants->condition ? ROUNDINGS : 0);
     problem_init(p, k->planner->binding->of, &k->planner->binding->given);
     k->turn++;
-    for (int moved = -1; moved <= k->size_count; moved++)
+    for (int move = -1; move <= moves; move++)
         for (int attempt = 0; attempt < DRAWS; attempt++) {
             for (int s = 0; s < k->size_count; s++)
-                p->values[k->sizes[s]] =
-                    fitted(k, k->sizes[s], sizes[s] + (s == moved || moved == k->size_count));
+                p->values[k->sizes[s]] = fitted(k, k->sizes[s], moved_size(k, move, s, sizes[s]));
             draw_options(k, attempt, p);
-            if (!variant_check_problem(k->planner->variant, p).code && !problem_describe(p).code)
+            if (!variant_check_problem(v, p).code && !problem_describe(p).code)
                 return true;
         }
     return false;
@@ -164,6 +179,61 @@ static void offer_huge(chooser *k)
     }
 }
 
+/* The middle and the top of each integer option, which the draws reach seldom or never. With no size, the
+ * options are all that there is to vary, so each value of a short one is tried. */
+static void offer_option_tops(chooser *k)
+{
+    const lks_case *c = k->planner->binding->of;
+    const int64_t real_top = 1 << 16; /* beyond this, the top of a range only says that there is no limit */
+    k->pinning = true;
+    EACH_PARAMETER (i, c) {
+        const parameter *of = &c->parameters[i];
+        int64_t span = of->hi - of->lo, step = !k->size_count && span < 32 ? 1 : GREATER(span / 2 - 1, 1);
+        if (of->kind != PARAMETER_INT || k->planner->named[i].count || span > real_top ||
+            (span < 4 && k->size_count))
+            continue;
+        k->pinned = i;
+        for (int64_t value = of->hi; value >= of->lo; value -= step) {
+            k->pinned_value = (double)value;
+            if (!offer_one(k, -1, 33, 0, SMALL / 8))
+                offer_one(k, -1, 5, 0, SMALL / 8);
+        }
+    }
+    k->pinning = false;
+}
+
+/* A grid has at most 65535 blocks along y and z, and 16-bit indices end there too. A port may rely on its
+ * declared range, so beyond that a failure counts only if the same problem passes just short of the limit. */
+static void offer_thin(chooser *k, int which)
+{
+    enum { LIMIT = 65535, LEAST_TOP = 128 }; /* a size that stops below this is no batch or row count */
+    const lks_variant *v = k->planner->variant;
+    int index = k->sizes[which];
+    int64_t top = v->of->parameters[index].hi, multiple = required_multiple(v, index);
+    double sizes[MAX_PARAMETERS] = {0};
+    lks_problem p;
+    fill_sizes(k, which, LIMIT + 2, 1, sizes);
+    k->beyond_range = true;
+    bool made =
+        top >= LEAST_TOP && make_problem(k, sizes, &p) && p.values[index] > LIMIT && is_within(&p, MEDIUM);
+    k->beyond_range = false;
+    planned_problem *entry = made ? plan_add(k->planner, &p, true) : NULL;
+    if (entry && p.values[index] > (double)top) {
+        entry->control = values_copy(&entry->params);
+        values_set_integer(&entry->control, v->of->parameters[index].name, LIMIT / multiple * multiple);
+    }
+}
+
+static void offer_empty(chooser *k)
+{
+    for (int s = 0; s < k->size_count; s++)
+        if (!k->planner->binding->of->parameters[k->sizes[s]].lo) {
+            offer_one(k, s, 0, 0, SMALL);
+            offer_one(k, s, 0, 33, SMALL);
+            offer_one(k, -1, 0, 0, SMALL);
+        }
+}
+
 static void offer_thorough(chooser *k)
 {
     for (int i = 0; i < 100; i++)
@@ -203,6 +273,10 @@ void plan_edges(planner *n)
         offer_mixed(&k, i ? SMALL / 2 : MEDIUM);
     offer_largest(&k, -1, 0, MEDIUM);
     offer_largest(&k, -1, 0, k.size_count > 1 ? LARGE / 4 : LARGE);
+    offer_empty(&k);
+    offer_option_tops(&k);
+    for (int s = 0; s < k.size_count && n->kind != PLAN_THOROUGH; s++)
+        offer_thin(&k, s);
     if (n->kind == PLAN_THOROUGH)
         offer_thorough(&k);
 }

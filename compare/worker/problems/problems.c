@@ -24,6 +24,10 @@ double fit_size(const lks_variant *v, int index, double value, bool down)
         lo = r->accepted ? fmin(fmax(lo, r->lo), r->hi) : lo;
         hi = r->accepted ? fmax(fmin(hi, r->hi), lo) : hi;
     }
+    if (requires_power_of_two(v, index) && value > 0) {
+        double power = exp2(down ? floor(log2(value)) : ceil(log2(value)));
+        return fmax(fmin(fmax(power, multiple), exp2(floor(log2(hi)))), exp2(ceil(log2(fmax(lo, 1)))));
+    }
     value = (down ? floor(value / multiple) : ceil(value / multiple)) * multiple;
     return fmax(fmin(value, floor(hi / multiple) * multiple), ceil(lo / multiple) * multiple);
 }

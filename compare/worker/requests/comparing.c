@@ -45,8 +45,8 @@ static allowance default_allowance(const array *expected, const array *actual)
         return wanted->real == got->real ? (allowance){.basis = BASIS_EXACT}
                                          : (allowance){.absolute = 0.5, .basis = BASIS_ROUNDING};
     int digits = LESSER(wanted->digits, got->digits);
-    allowance allowed =
-        rounding_allowance(expected, long_sums * (digits > FLT_MANT_DIG ? DBL_EPSILON : FLT_EPSILON) / 2);
+    allowance allowed = rounding_allowance(
+        expected, long_sums * (digits > FLT_MANT_DIG ? DBL_EPSILON : FLT_EPSILON) / 2, false);
     allowed.steps = got->digits < FLT_MANT_DIG;
     allowed.relative += wanted->digits < LESSER(got->digits, FLT_MANT_DIG) ? ldexp(1, 1 - digits) : 0;
     return allowed;
@@ -62,7 +62,7 @@ static lks_status judge_arrays(const compare_request *request, const array *expe
              : default_allowance(expected, actual)};
     mismatch m = compare_arrays(&c);
     m.truncated = m.truncated && !user;
-    reply->error = (error_summary){m.share, m.ulps, m.relative_l2, c.allowed.basis};
+    reply->error = (error_summary){m.share, m.ulps, m.relative_l2, c.allowed.basis, 0};
     reply->vacuous = m.zeros_pass;
     reply->shape = text_copy(shape_as_text(&expected->shape).text);
     if (m.wrong || m.truncated) {

@@ -2,7 +2,7 @@
 #include "compare/worker/requests/worker.h"
 
 #include "common/output_file.h"
-#include "compare/worker/runner/guards.h"
+#include "compare/worker/device/guards.h"
 
 #include <signal.h>
 #include <string.h>

@@ -91,6 +91,8 @@ static lks_status answer_picture(const subject *request, picture *reply)
     act_as(AS_RUNNER);
     TRY(problem_of(request, true, &p));
     int shown = 0;
+    if (has_empty_buffer(&p))
+        return success();
     while (!is_written(&p.buffers[shown]))
         shown++;
     if (!&png_codec || p.buffers[shown].shape.rank < 2)

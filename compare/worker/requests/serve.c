@@ -2,6 +2,7 @@
 #include "compare/worker/requests/worker.h"
 
 #include "common/paths.h"
+#include "compare/worker/judge/jitter.h"
 #include "compare/worker/peer/peer.h"
 #include "compare/worker/peer/shared_arrays.h"
 
@@ -45,6 +46,19 @@ static void give_up(const char *complaint)
 {
     send_event(MESSAGE_REFUSAL, &refusal_schema, &(refusal){LKS_ERROR_ARGUMENT, (char *)complaint});
     _exit(2);
+}
+
+static char *ask_for_jittered(int plugin)
+{
+    plugin_file built = {0};
+    message m;
+    send_event(MESSAGE_WANT_JITTERED, &plugin_number_schema, &(plugin_number){plugin});
+    if (channel_receive(&program, &m)) {
+        message_read(&m, &plugin_file_schema, &built);
+        message_clear(&m);
+    }
+    free(built.word);
+    return built.path;
 }
 
 int request_descriptor(void)
@@ -140,6 +154,7 @@ int serve(int socket)
     watch_for_crashes(program.socket);
     on_misuse = give_up;
     on_note = send_note;
+    build_jittered = ask_for_jittered;
     for (bool open = true; open;) {
         struct pollfd watched[] = {{program.socket, POLLIN, 0}, {peer_channel()->socket, POLLIN, 0}};
         poll(watched, COUNT_OF(watched), -1);

@@ -1,6 +1,6 @@
 #include "compare/worker/runner/allocations.h"
 
-#include "compare/worker/runner/guards.h"
+#include "compare/worker/device/guards.h"
 
 #include <pthread.h>
 #include <stdlib.h>

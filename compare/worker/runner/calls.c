@@ -1,8 +1,8 @@
 #include "compare/worker/runner/calls.h"
 
+#include "compare/worker/device/guards.h"
 #include "compare/worker/device/room.h"
 #include "compare/worker/runner/allocations.h"
-#include "compare/worker/runner/guards.h"
 #include "compare/worker/runner/soak.h"
 #include "compare/worker/runner/unjoined_threads.h"
 #include "compare/worker/timing/measure.h"
@@ -31,7 +31,8 @@ static lks_status make_call(runner *r, const call_order *order, call_report *rep
     variant_buffers *vb = &r->buffers;
     vb->problem.call_kind = LKS_CALL_PLAIN;
     TRY(buffers_place(vb, (placement)order->where));
-    TRY(buffers_load(vb, &r->inputs, (poison){(int)order->output_poison, (int)order->guard_poison}));
+    TRY(buffers_load(vb, &r->inputs,
+                     (poison){(int)order->output_poison, (int)order->guard_poison, (int)order->zeroed}));
     if (order->unjudged)
         return buffers_call(vb);
     int threads = count_threads();
@@ -59,7 +60,7 @@ static lks_status load_plainly(runner *r)
 {
     r->buffers.problem.call_kind = LKS_CALL_TIMED;
     TRY(buffers_place(&r->buffers, PLACE_GUARDED));
-    return buffers_load(&r->buffers, &r->inputs, (poison){1, 1});
+    return buffers_load(&r->buffers, &r->inputs, (poison){.outputs = 1, .guards = 1});
 }
 
 lks_status runner_soak(runner *r, call_report *report)

@@ -32,6 +32,8 @@ typedef struct {
 static lks_status explain(const streaming *s, const judgement *seen)
 {
     const char *name = s->problem->buffers[seen->buffer].name;
+    if (seen->objection.code)
+        return failure(LKS_ERROR_FAILED, "%.90s is rejected: %.380s", name, seen->objection.message);
     if (seen->in_sample)
         return failure(LKS_ERROR_FAILED, "%s differs from the oracle", name);
     finding *f = finding_of_mismatch(name, &seen->comparison, &seen->mismatch);

@@ -81,13 +81,13 @@ static lks_status start_up(capture *c)
     TRY(buffers_place(vb, PLACE_GUARDED));
     bool loads_first = has_constants(&vb->problem);
     if (loads_first)
-        TRY(buffers_load(vb, &c->inputs, (poison){1, 1}));
+        TRY(buffers_load(vb, &c->inputs, (poison){.outputs = 1, .guards = 1}));
     recorder_end_stages();
     recorder_span("phase", "set-up", c->setup.start, NULL);
     c->setup.end = clock_nanoseconds();
     int64_t setup_peak = resident_peak() - host;
     if (!loads_first)
-        TRY(buffers_load(vb, &c->inputs, (poison){1, 1}));
+        TRY(buffers_load(vb, &c->inputs, (poison){.outputs = 1, .guards = 1}));
     TRY(buffers_keep(vb));
     TRY(traced_call(c, "first call", &c->first));
     count_buffers(c, &host, &gpu);

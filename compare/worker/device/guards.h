@@ -1,5 +1,5 @@
-#ifndef COMPARE_WORKER_RUNNER_GUARDS_H
-#define COMPARE_WORKER_RUNNER_GUARDS_H
+#ifndef COMPARE_WORKER_DEVICE_GUARDS_H
+#define COMPARE_WORKER_DEVICE_GUARDS_H
 
 #include "compare/records/finding.h"
 #include "compare/worker/device/variant_buffers.h"

@@ -1,4 +1,4 @@
-#include "compare/worker/runner/guards.h"
+#include "compare/worker/device/guards.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -74,17 +74,19 @@ static lks_status check_input(variant_buffers *vb, int buffer, finding **found)
                          index_as_text(&b->shape, d.first / dtype_of(s->type)->size).text);
     finding_set_cause(*found, EVIDENCE_OBSERVED, CAUSE_INPUT_OVERWRITTEN,
                       "an input is modified, so the caller's data is lost");
-    text_replace(&(*found)->advice, "if it is updated in place: lks_inout(p, \"%s\", ...);", b->name);
+    text_replace(&(*found)->advice,
+                 "if it is updated in place: lks_inout(p, \"%s\", ...); callers then can't use it again",
+                 b->name);
     return success();
 }
 
 lks_status find_stray_write(variant_buffers *vb, finding **found)
 {
     EACH_BUFFER (i, &vb->problem) {
-        if (!*found)
+        if (!*found && !vb->slots[i].borrowed)
             TRY(find_write_beside(vb, &vb->slots[i], vb->problem.buffers[i].name, buffers_guard_byte(vb, i),
                                   found));
-        if (!*found && vb->problem.buffers[i].role == ROLE_INPUT)
+        if (!*found && vb->problem.buffers[i].role == ROLE_INPUT && !vb->slots[i].lent)
             TRY(check_input(vb, i, found));
     }
     return success();
