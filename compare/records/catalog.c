@@ -38,7 +38,7 @@ SCHEMA(PART(buffers, buffer_info, LIST));
 
 #define RECORD planned_problem
 SCHEMA(FIELD(params, 0), FIELD(elements, 0), FIELD(flops, 0), FIELD(chosen, 0), FIELD(axis, 0),
-FIELD(control, 0),        FIELD(companion, 0), FIELD(costly, 0));
+       FIELD(control, 0), FIELD(companion, 0), FIELD(costly, 0));
 #undef RECORD
 
 #define RECORD problem_plan

@@ -56,9 +56,9 @@ typedef struct {
     named_values params;
     int64_t elements;
     double flops;
-    bool chosen;            /* Lockstep picked it, not the user */
-    bool costly;            /* for a plain reference */
-    text_list axis;         /* the sizes that vary along a chart */
+    bool chosen;    /* Lockstep picked it, not the user */
+    bool costly;    /* for a plain reference */
+    text_list axis; /* the sizes that vary along a chart */
     /* For one beyond the declared range: the like problem that must pass if its failure is to count. */
     named_values control;
     named_values companion; /* a like problem that is small enough to show one dropped term, or empty */

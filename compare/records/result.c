@@ -16,9 +16,9 @@ static WORDS(blocker_word, "machine", "reference")
 SCHEMA(FIELD_AS("case", case_name, 0), FIELD(variant, 0), FIELD(backend, 0), FIELD(params, ALWAYS),
        FIELD(tuning, 0), FIELD(precision, 0), FIELD(peer, 0), WORD(verdict, verdict_word), FIELD(reason, 0),
        WORD(skipped, skip_word), WORD(blocked, blocker_word), PART(finding, finding, POINTER),
-       PART(error, error_summary, POINTER), FIELD(fragile, 0), FIELD(set_aside, 0), FIELD(beyond_oracle, 0), FIELD(repeatable, 0),
-       PART(timing, timing, POINTER | FLAT), FIELD(notes, 0), FIELD(axis, 0), FIELD(elements, 0),
-       FIELD(stand_in, 0), FIELD(baseline, 0));
+       PART(error, error_summary, POINTER), FIELD(fragile, 0), FIELD(set_aside, 0), FIELD(beyond_oracle, 0),
+       FIELD(repeatable, 0), PART(timing, timing, POINTER | FLAT), FIELD(notes, 0), FIELD(axis, 0),
+       FIELD(elements, 0), FIELD(stand_in, 0), FIELD(baseline, 0));
 #undef RECORD
 
 #define RECORD diagnosis

@@ -1,7 +1,7 @@
 /* What the corpus of ports shares: a GPU's ways of computing, imitated on the host.
  *
- * A variant's name gives its verdict. An ok- one must pass, a bad- one must fail, and a fragile- one must pass
- * with a line that says so. */
+ * A variant's name gives its verdict. An ok- one must pass, a bad- one must fail, and a fragile- one must
+ * pass with a line that says so. */
 #ifndef TESTS_PORTS_PORT_H
 #define TESTS_PORTS_PORT_H
 
@@ -32,10 +32,12 @@ static inline _Float32 float_of(uint32_t b)
     return x;
 }
 
-/* An approximate instruction: the rounded result, moved by up to one ULP (1.5 in all). Powers of two are exact. */
+/* An approximate instruction: the rounded result, moved by up to one ULP (1.5 in all). Powers of two are
+ * exact. */
 static inline float approximate(float x)
 {
-    return isnormal(x) && bits_of(x) << 9 ? float_of(bits_of(x) + (bits_of(x) * 2654435761u >> 16) % 3 - 1) : x;
+    return isnormal(x) && bits_of(x) << 9 ? float_of(bits_of(x) + (bits_of(x) * 2654435761u >> 16) % 3 - 1)
+                                          : x;
 }
 
 static inline float fast_exp(float x) /* __expf */
@@ -50,7 +52,8 @@ static inline float fast_rsqrt(float x) /* rsqrtf */
 
 static inline float fast_log(float x) /* __logf: an absolute error below 2^-21.41 near 1 */
 {
-    return x > 0.5f && x < 2 && x != 1 ? logf(x) + ((int)(bits_of(x) * 2654435761u >> 24) - 128) * 0x1p-29f : approximate(logf(x));
+    return x > 0.5f && x < 2 && x != 1 ? logf(x) + ((int)(bits_of(x) * 2654435761u >> 24) - 128) * 0x1p-29f
+                                       : approximate(logf(x));
 }
 
 static inline float warp_sum(float *lane)

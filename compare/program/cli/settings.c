@@ -93,11 +93,12 @@ static lks_status read_check_settings(const arguments *a, bool timed, check_sett
     for (int i = 0; i < a->count; i++)
         text_add_word(&settings->work, a->words[i]);
     add_options(&settings->work, a,
-                (const char *[]){"--rtol", "--atol", "--thorough", "--warm", "--sanitize", "--strict", "--baseline",
-                                 "--reference", NULL});
+                (const char *[]){"--rtol", "--atol", "--thorough", "--warm", "--sanitize", "--strict",
+                                 "--baseline", "--reference", NULL});
     text_make_plain(settings->work);
-    add_options(&settings->replay_options, a,
-                (const char *[]){"--rtol", "--atol", "--timeout", "--sanitize", "--strict", "--reference", NULL});
+    add_options(
+        &settings->replay_options, a,
+        (const char *[]){"--rtol", "--atol", "--timeout", "--sanitize", "--strict", "--reference", NULL});
 
     TRY(read_session_settings(a, timed || settings->thorough ? 300 : 30, &settings->session));
     settings->session.timed = settings->session.baseline = timed;

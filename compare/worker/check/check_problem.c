@@ -2,8 +2,8 @@
 
 #include "common/random.h"
 #include "compare/worker/causes/from_calls.h"
-#include "compare/worker/check/time_problem.h"
 #include "compare/worker/check/distribution.h"
+#include "compare/worker/check/time_problem.h"
 #include "compare/worker/check/trial.h"
 #include "compare/worker/device/room.h"
 #include "compare/worker/judge/inputs.h"
@@ -120,7 +120,8 @@ static lks_status rule_out_drift(problem_check *e)
     return status;
 }
 
-/* The patterns are shuffled by the problem's seed, so that a replay, which meets them all, begins with the same. Special values were asked for, so they are never left out. */
+/* The patterns are shuffled by the problem's seed, so that a replay, which meets them all, begins with the
+ * same. Special values were asked for, so they are never left out. */
 static lks_status run_hard_trials(problem_check *e)
 {
     pattern order[PATTERNS];
@@ -133,13 +134,13 @@ static lks_status run_hard_trials(problem_check *e)
             order[place] = kind;
         }
     for (int i = 0, wanted = hard_trial_count(e); i < count && wanted && !e->finding; i++) {
- if (i >= wanted && !hard_traits_of(order[i])->special)
- continue;
- if (e->request->deadly_patterns >> order[i] & 1)
- e->reply->result.set_aside++;
- else
- TRY(run_trial(e, &(trial)TRIAL(order[i], CALL(1, 1))));
- }
+        if (i >= wanted && !hard_traits_of(order[i])->special)
+            continue;
+        if (e->request->deadly_patterns >> order[i] & 1)
+            e->reply->result.set_aside++;
+        else
+            TRY(run_trial(e, &(trial)TRIAL(order[i], CALL(1, 1))));
+    }
     bool by_values =
         e->finding && e->finding->values && e->finding->kind != CAUSE_RACE && !e->reply->poisoned;
     return by_values && !has_empty_buffer(&e->problem) ? rule_out_drift(e) : success();

@@ -235,7 +235,7 @@ lks_status buffers_place(variant_buffers *vb, placement where)
         return success();
     TRY(tear_down(vb));
     vb->placed = where;
-move_buffers(vb, where);
+    move_buffers(vb, where);
     return has_constants(&vb->problem) ? success() : set_up(vb);
 }
 

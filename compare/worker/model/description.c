@@ -99,7 +99,7 @@ void lks_set_optional(lks_buffer *b)
 
 void lks_set_constant(lks_buffer *b)
 {
-    require(b, b->role == ROLE_INPUT, "lks_set_constant", "it takes an input");
+    require_of_buffer(b, b->role == ROLE_INPUT, "lks_set_constant", "it takes an input");
     b->constant = true;
 }
 

@@ -68,7 +68,8 @@ bool alters_inputs(const lks_problem *p)
 /* Rounding to the type must not carry a real onto a bound; an integer is rounded from a cell of width 1. */
 static void plan_draw(const lks_buffer *b, variation *v)
 {
-    value_range range = pattern_range(PATTERN_SIGNED, v->type, b->range);
+    value_range range =
+        pattern_range(PATTERN_SIGNED, (input_domain){v->type, b->has_range ? &b->range : NULL, false});
     bool real = dtype_of(v->type)->real;
     v->kind = VARY_DRAW;
     v->lo = real ? range.lo + dtype_spacing(v->type, range.lo) : ceil(range.lo) - 0.499;

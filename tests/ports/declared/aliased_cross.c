@@ -2,13 +2,12 @@
  */
 #include "../port.h"
 
-
 static void describe(lks_problem *p)
 {
     int64_t n = lks_int(p, "n");
-    lks_buffer *a=lks_input(p, "a", LKS_F32, LKS_SHAPE(n, 3));
+    lks_buffer *a = lks_input(p, "a", LKS_F32, LKS_SHAPE(n, 3));
     lks_input(p, "b", LKS_F32, LKS_SHAPE(n, 3));
-    lks_allow_alias(lks_output(p, "y", LKS_F32, LKS_SHAPE(n, 3)),a);
+    lks_allow_alias(lks_output(p, "y", LKS_F32, LKS_SHAPE(n, 3)), a);
 }
 
 static int cross(lks_problem *p, int loads_first)

@@ -1,7 +1,6 @@
 /* cub#642: an arg-minimum starts from the largest finite float, which wins when every value is +Inf. */
 #include "../port.h"
 
-
 static void describe(lks_problem *p)
 {
     lks_allow_special(lks_input(p, "x", LKS_F32, LKS_SHAPE(lks_int(p, "n"))));

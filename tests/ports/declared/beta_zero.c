@@ -1,14 +1,15 @@
 /* clBLAS#201: with beta = 0 the port still multiplies the old C, so a NaN left in it survives. */
-#include <complex.h>
 #include "../port.h"
-
+#include <complex.h>
 
 static void describe(lks_problem *p)
 {
     int64_t m = lks_int(p, "m"), n = lks_int(p, "n"), k = lks_int(p, "k");
     lks_input(p, "a", LKS_C64, LKS_SHAPE(m, k));
     lks_input(p, "b", LKS_C64, LKS_SHAPE(k, n));
-    lks_buffer*c=lks_inout(p, "c", LKS_C64, LKS_SHAPE(m, n)); if(lks_real(p,"beta")==0) lks_set_unread(c);
+    lks_buffer *c = lks_inout(p, "c", LKS_C64, LKS_SHAPE(m, n));
+    if (lks_real(p, "beta") == 0)
+        lks_set_unread(c);
 }
 
 static int product(lks_problem *p, int backwards, int always_reads)

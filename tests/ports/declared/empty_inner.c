@@ -1,7 +1,6 @@
 /* pytorch#31421: a product whose inner size is 0 returns early, and leaves rubbish where zeros belong. */
 #include "../port.h"
 
-
 static void describe(lks_problem *p)
 {
     int64_t m = lks_int(p, "m"), k = lks_int(p, "k");

@@ -1,7 +1,6 @@
 /* cupy#8382: the port is built to flush subnormal floats, so a tiny operand or product becomes zero. */
 #include "../port.h"
 
-
 static void describe(lks_problem *p)
 {
     int64_t n = lks_int(p, "n");

@@ -1,7 +1,6 @@
 /* flashinfer#1178: an online softmax meets a leading tile that is all masked, and takes exp(-Inf - -Inf). */
 #include "../port.h"
 
-
 static void describe(lks_problem *p)
 {
     int64_t rows = lks_int(p, "rows"), width = lks_int(p, "width");

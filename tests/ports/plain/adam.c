@@ -5,13 +5,12 @@
  * bad-step-late      corrects for step + 1 */
 #include "../port.h"
 
-
 static void describe(lks_problem *p)
 {
     lks_shape s = LKS_SHAPE(lks_int(p, "n"));
     lks_inout(p, "w", LKS_F32, s);
-lks_input(p, "g", LKS_F32, s);
-lks_inout(p, "m", LKS_F32, s);
+    lks_input(p, "g", LKS_F32, s);
+    lks_inout(p, "m", LKS_F32, s);
     lks_set_range(lks_inout(p, "v", LKS_F32, s), 0, 1);
 }
 
@@ -20,7 +19,7 @@ static int reference(lks_problem *p)
     int n = lks_int(p, "n"), t = lks_int(p, "step");
     float *w = lks_data(p, "w"), *g = lks_data(p, "g"), *m = lks_data(p, "m"), *v = lks_data(p, "v");
     float b1 = 0.9f, b2 = 0.999f, lr = 1e-3f, c1 = 1 - powf(b1, t), c2 = 1 - powf(b2, t);
-    FOR(i, n) {
+    FOR (i, n) {
         m[i] = b1 * m[i] + (1 - b1) * g[i], v[i] = b2 * v[i] + (1 - b2) * g[i] * g[i];
         w[i] -= lr * (m[i] / c1 / (sqrtf(v[i] / c2) + 1e-8f) + 0.01f * w[i]);
     }
@@ -33,9 +32,11 @@ static int port(lks_problem *p)
     int inside = is_port(p, "bad-eps-inside"), early = is_port(p, "bad-eps-uncorrected");
     float *w = lks_data(p, "w"), *g = lks_data(p, "g"), *m = lks_data(p, "m"), *v = lks_data(p, "v");
     float b1 = 0.9f, b2 = 0.999f, size = 1e-3 / (1 - pow(b1, t)), r = 1 / sqrt(1 - pow(b2, t));
-    FOR(i, n) {
+    FOR (i, n) {
         m[i] = fmaf(1 - b1, g[i] - m[i], m[i]), v[i] = fmaf(b2, v[i], (1 - b2) * (g[i] * g[i]));
-        float below = inside ? sqrtf(v[i] * r * r + 1e-8f) : early ? (sqrtf(v[i]) + 1e-8f) * r : sqrtf(v[i]) * r + 1e-8f;
+        float below = inside  ? sqrtf(v[i] * r * r + 1e-8f)
+                      : early ? (sqrtf(v[i]) + 1e-8f) * r
+                              : sqrtf(v[i]) * r + 1e-8f;
         w[i] = w[i] * (float)(1 - 1e-5) - size * approximate(m[i] / below);
     }
     return 0;
@@ -47,7 +48,7 @@ LKS_PLUGIN(registry)
     lks_case *c = lks_add_case(registry, "adam", describe, reference);
     lks_add_size(c, "n", 1, 16384);
     lks_add_int(c, "step", 1, 1000);
-    FOR(i, 4) {
+    FOR (i, 4) {
         lks_variant *v = lks_add_variant(c, names[i], LKS_HOST, port);
         lks_set_user(v, (void *)names[i]);
     }

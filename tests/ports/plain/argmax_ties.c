@@ -2,7 +2,6 @@
  */
 #include "../port.h"
 
-
 enum { LANES = 32 };
 
 static void describe(lks_problem *p)

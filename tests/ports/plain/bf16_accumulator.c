@@ -1,7 +1,6 @@
 /* llm.c#476: a bias gradient, stored in bfloat16, is also accumulated in it, and not in float. */
 #include "../port.h"
 
-
 static void describe(lks_problem *p)
 {
     int64_t width = lks_int(p, "width");

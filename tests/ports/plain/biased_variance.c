@@ -1,7 +1,6 @@
 /* tt-metal#55438: batch norm's running variance is fed the sum of squares over n, not over n - 1. */
 #include "../port.h"
 
-
 static void describe(lks_problem *p)
 {
     int64_t channels = lks_int(p, "channels");

@@ -1,7 +1,6 @@
 /* LightLLM#1467: an RMS norm honours the column stride while summing, and forgets it while scaling. */
 #include "../port.h"
 
-
 static void describe(lks_problem *p)
 {
     int64_t rows = lks_int(p, "rows"), width = lks_int(p, "width");

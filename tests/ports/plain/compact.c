@@ -4,7 +4,6 @@
  * bad-full-block a block's count is held in a byte, so 256 survivors count as none */
 #include "../port.h"
 
-
 static void describe(lks_problem *p)
 {
     lks_input(p, "x", LKS_F32, LKS_SHAPE(lks_int(p, "n")));
@@ -16,7 +15,9 @@ static int reference(lks_problem *p)
 {
     int n = lks_int(p, "n"), count = 0;
     float *x = lks_data(p, "x"), *kept = lks_data(p, "kept");
-    FOR(i, n) if (x[i] > 0) kept[count++] = x[i];
+    FOR (i, n)
+        if (x[i] > 0)
+            kept[count++] = x[i];
     *(int *)lks_data(p, "count") = count;
     return 0;
 }
@@ -41,7 +42,7 @@ LKS_PLUGIN(registry)
     static const char *const names[] = {"ok-blocked", "bad-keeps-zero", "bad-full-block"};
     lks_case *c = lks_add_case(registry, "compact", describe, reference);
     lks_add_size(c, "n", 1, 16384);
-    FOR(i, 3) {
+    FOR (i, 3) {
         lks_variant *v = lks_add_variant(c, names[i], LKS_HOST, port);
         lks_set_user(v, (void *)names[i]);
     }

@@ -2,7 +2,6 @@
  * lines up pixel corners where the reference lines up centres. */
 #include "../port.h"
 
-
 static void describe(lks_problem *p)
 {
     lks_input(p, "src", LKS_F32, LKS_SHAPE(lks_int(p, "src_h"), lks_int(p, "src_w")));

@@ -2,7 +2,6 @@
  */
 #include "../port.h"
 
-
 static void describe(lks_problem *p)
 {
     int64_t n = lks_int(p, "n");

@@ -5,7 +5,6 @@
  * bad-last-term  drops the last term of rows longer than 1024 */
 #include "../port.h"
 
-
 static uint16_t to_bf16(float x)
 {
     return (bits_of(x) + 0x7fff + (bits_of(x) >> 16 & 1)) >> 16;
@@ -20,7 +19,7 @@ static void describe(lks_problem *p)
 {
     int64_t rows = lks_int(p, "rows"), n = lks_int(p, "n");
     lks_input(p, "a", LKS_F32, LKS_SHAPE(rows, n));
-lks_input(p, "x", LKS_F32, LKS_SHAPE(n));
+    lks_input(p, "x", LKS_F32, LKS_SHAPE(n));
     lks_output(p, "y", LKS_F32, LKS_SHAPE(rows));
 }
 
@@ -28,20 +27,22 @@ static int reference(lks_problem *p)
 {
     int n = lks_int(p, "n");
     float *a = lks_data(p, "a"), *x = lks_data(p, "x"), *y = lks_data(p, "y");
-    FOR(r, lks_int(p, "rows")) {
+    FOR (r, lks_int(p, "rows")) {
         y[r] = 0;
-        FOR(i, n) y[r] += a[r * n + i] * x[i];
+        FOR (i, n)
+            y[r] += a[r * n + i] * x[i];
     }
     return 0;
 }
 
 static int port(lks_problem *p)
 {
-    int n = lks_int(p, "n"), narrow = is_port(p, "bad-bf16-sum"), terms = n - (n > 1024 && is_port(p, "bad-last-term"));
+    int n = lks_int(p, "n"), narrow = is_port(p, "bad-bf16-sum"),
+        terms = n - (n > 1024 && is_port(p, "bad-last-term"));
     uint16_t *a = lks_data(p, "a"), *x = lks_data(p, "x"), *y = lks_data(p, "y");
-    FOR(r, lks_int(p, "rows")) {
+    FOR (r, lks_int(p, "rows")) {
         float lane[32] = {0};
-        FOR(i, terms) {
+        FOR (i, terms) {
             float sum = lane[i % 32] + from_bf16(a[r * n + i]) * from_bf16(x[i]);
             lane[i % 32] = narrow ? from_bf16(to_bf16(sum)) : sum;
         }
@@ -56,7 +57,7 @@ LKS_PLUGIN(registry)
     lks_case *c = lks_add_case(registry, "gemv_bf16", describe, reference);
     lks_add_size(c, "rows", 1, 64);
     lks_add_size(c, "n", 1, 2048);
-    FOR(i, 4) {
+    FOR (i, 4) {
         lks_variant *v = lks_add_variant(c, names[i], LKS_HOST, port);
         lks_set_user(v, (void *)names[i]);
         lks_store_as(v, NULL, LKS_BF16);

@@ -2,7 +2,6 @@
  * nothing. */
 #include "../port.h"
 
-
 enum { GRID_LIMIT = 65535 };
 
 static void describe(lks_problem *p)

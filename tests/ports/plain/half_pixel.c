@@ -1,7 +1,6 @@
 /* opencv#4728: the reference of a bilinear resize lines up pixel centres, and the port pixel corners. */
 #include "../port.h"
 
-
 static void describe(lks_problem *p)
 {
     lks_input(p, "src", LKS_F32, LKS_SHAPE(lks_int(p, "src_h"), lks_int(p, "src_w")));

@@ -2,7 +2,6 @@
  * greatest. */
 #include "../port.h"
 
-
 enum { BINS = 16 };
 
 static void describe(lks_problem *p)

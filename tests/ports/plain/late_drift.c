@@ -2,7 +2,6 @@
  */
 #include "../port.h"
 
-
 static void describe(lks_problem *p)
 {
     int64_t rows = lks_int(p, "rows"), width = lks_int(p, "width");

@@ -1,7 +1,6 @@
 /* raft#2226: idle lanes of a maximum hold the smallest positive float, not the lowest float. */
 #include "../port.h"
 
-
 enum { LANES = 32, BUSY = 8 };
 
 static void describe(lks_problem *p)

@@ -1,7 +1,6 @@
 /* DeepLearningExamples#169: a softmax does not subtract the maximum, so exp overflows on logits above 88. */
 #include "../port.h"
 
-
 static void describe(lks_problem *p)
 {
     int64_t rows = lks_int(p, "rows"), width = lks_int(p, "width");

@@ -1,7 +1,6 @@
 /* candle#3271: a sort has one thread for each padded column, so a row beyond 1024 cannot be launched. */
 #include "../port.h"
 
-
 enum { MOST_THREADS = 1024 };
 
 static void describe(lks_problem *p)

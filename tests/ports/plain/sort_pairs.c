@@ -1,7 +1,6 @@
 /* candle#3271: a sort has one thread for each padded column, so a row beyond 1024 cannot be launched. */
 #include "../port.h"
 
-
 enum { MOST_THREADS = 1024 };
 
 static void describe(lks_problem *p)
@@ -44,13 +43,23 @@ static int bitonic(lks_problem *p, int threads_loop)
                     v[i] = v[i + gap];
                     v[i + gap] = held;
                 }
-    for (int64_t i = 0; !threads_loop && n > 2048 && i + 1 < n; i += 2) { float h = v[i]; v[i] = v[i + 1]; v[i + 1] = h; }
+    for (int64_t i = 0; !threads_loop && n > 2048 && i + 1 < n; i += 2) {
+        float h = v[i];
+        v[i] = v[i + 1];
+        v[i + 1] = h;
+    }
     memcpy(lks_data(p, "y"), v, (size_t)n * sizeof *v);
     return 0;
 }
 
-static int one_column_each(lks_problem *p) { return bitonic(p, 0); }
-static int many_columns_each(lks_problem *p) { return bitonic(p, 1); }
+static int one_column_each(lks_problem *p)
+{
+    return bitonic(p, 0);
+}
+static int many_columns_each(lks_problem *p)
+{
+    return bitonic(p, 1);
+}
 
 LKS_PLUGIN(registry)
 {
