@@ -49,7 +49,7 @@ Test(compare, names_the_pattern_of_the_errors)
     assert_has(compare_with(1, LKS_F32, scaled, ""), "scaled by 1/N, with N = 1200");
     assert_has(compare_with(1, LKS_F32, cut_short, ""), "the last 3 elements");
     assert_has(compare_with(1, LKS_F32, one_nan, ""), "[2][5] is nan");
-    assert_has(compare_with(1, LKS_F32, rough, ""), "the size of TF32");
+    assert_has(compare_with(1, LKS_F32, rough, ""), "fit no known pattern (relative L2 2.8e-04)");
 }
 
 Test(compare, a_tolerance_can_be_given_but_never_excuses_nan_or_passes_vacuously)

@@ -76,7 +76,7 @@ Test(plugins, a_variant_added_to_gemm_meets_its_oracle_and_peers_on_default_opti
                   "LKS_PLUGIN(registry) { lks_add_variant(lks_find_case(registry, \"gemm\"), \"mine\", "
                   "LKS_HOST, mine); }\n");
     const char *output = shell_exits(0, IN_SCRATCH "lockstep check p.c m=5 n=7 k=9 transa=no,yes");
-    assert_has(output, "of the model allowance; 1 skipped (it does not take transa=yes)");
+    assert_has(output, "of the outputs' size; 1 skipped (it does not take transa=yes)");
     assert_has(output, "gemm/cublas ");
     assert_lacks(output, "gemm/tiled");
 }

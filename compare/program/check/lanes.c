@@ -158,8 +158,13 @@ static void run_case(schedule *c, workers *w, int first, int end)
     retire_runner(w, USUAL_PATIENCE);
 }
 
+/* Waking a thread for each core costs more than most problems do, when every lane does it. A few are kept,
+ * for races to show and for the last case's sake. */
 static void take_cases(schedule *c, workers *w)
 {
+    enum { FEWEST_THREADS = 4 };
+    int cores = usable_cores();
+    w->threads = c->lanes > 1 && cores > FEWEST_THREADS ? GREATER(cores / c->lanes, FEWEST_THREADS) : 0;
     for (;;) {
         flockfile(stdout);
         int first = c->taken, end = c->taken = c->status.code ? first : end_of_case(c->jobs, first);

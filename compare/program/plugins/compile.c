@@ -107,10 +107,10 @@ lks_status compile_plugin(const char *path, const compile_target *target, char *
 {
     *library = NULL;
     note_input(path);
-bool ready = text_ends_with(path, ".so") || text_ends_with(path, ".py");
-if (target->jittered && (ready || !is_plugin_name(path)))
+    bool ready = text_ends_with(path, ".so") || text_ends_with(path, ".py");
+    if (target->jittered && (ready || !is_plugin_name(path)))
         return failure(LKS_ERROR_UNAVAILABLE, "there is no source to rebuild");
-if (ready)
+    if (ready)
         return (*library = realpath(path, NULL)) ? success() : file_failure("read", path);
     plugin_build b = {.name = path, .cpu = target->cpu ? target->cpu : ""};
     lks_status status = target->jittered ? write_jitter_macros(&b) : success();

@@ -221,6 +221,8 @@ static lks_status start(workers *w, addressee which)
     text_list defaults = {0};
     if (which == FOR_JUDGE || !w->timed)
         texts_add(&defaults, "OMP_WAIT_POLICY=passive");
+    if (w->threads)
+        texts_addf(&defaults, "OMP_NUM_THREADS=%d", w->threads);
 
     w->loaded[which] = 0;
     w->paired = false;

@@ -16,6 +16,7 @@ typedef struct {
     const compile_target *here; /* for the jittered build that a judge may ask for */
     double load_timeout;
     bool timed;              /* the runner is to be timed, so its threads wait as they would for the user */
+    int threads;             /* for each process, unless the user has said; 0 for all */
     int64_t deadly_patterns; /* as in a check_request, for the case that is being checked */
     const char *const *wrapper; /* for the next runner; see worker_start */
     worker_process judge, runner;

@@ -171,8 +171,9 @@ static void name_factor(const value_evidence *q, double factor)
             }
         }
     bool fraction = fabs(factor) < 0.6;
-    finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_SCALED, "scaled by %s%.6g", fraction ? "1/" : "",
-                      fraction ? 1 / factor : factor);
+    finding_set_cause(q->finding,
+                      q->samples.count >= ENOUGH_SAMPLES * q->lanes ? EVIDENCE_PATTERN : EVIDENCE_SIZE,
+                      CAUSE_SCALED, "scaled by %s%.6g", fraction ? "1/" : "", fraction ? 1 / factor : factor);
 }
 
 static bool try_arithmetic(const value_evidence *q)

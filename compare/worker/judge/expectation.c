@@ -208,7 +208,7 @@ lks_status rerun_reference(const expectation *e, variant_buffers *reference, con
 static lks_status work_out_answers(expectation *e, variant_buffers *reference)
 {
     const lks_problem *p = &e->problem;
-    bool needs_reference = false;
+    bool needs_reference = is_hard(e->pattern); /* to see whether it breaks */
     EACH_BUFFER (i, p) {
         const lks_buffer *b = &p->buffers[i];
         const expected_output *s = &e->outputs[i];
@@ -254,7 +254,8 @@ static bool stays_in_range(const expectation *e)
         const lks_buffer *b = &e->problem.buffers[i];
         lks_type stored = stored_type(e->problem.variant, b);
         within = within && (!is_data_input(b) || !b->generator || is_in_range(&e->inputs.at[i], stored)) &&
-                 (!is_written(b) || is_in_range(expected_array(e, i), stored));
+                 (!is_written(b) ||
+                  (is_in_range(expected_array(e, i), stored) && is_in_range(&e->computed.at[i], stored)));
     }
     return within;
 }

@@ -131,8 +131,8 @@ static int each_row(lks_problem *p)
 
 static lks_case *with_sizes(lks_case *c, int least)
 {
-    lks_add_size(c, "rows", 1, 32);
-    lks_add_size(c, "n", least, 512);
+    lks_add_size(c, "rows", 1, 128);
+    lks_add_size(c, "n", least, 256);
     return c;
 }
 
