@@ -4,7 +4,7 @@
 # make test         the Criterion suite and then pytest; TESTS='resize*/*' narrows it to some of the first
 # make test-python  pytest alone
 # make test-gpu     its GPU tests, which then fail without a GPU
-# make test-seeds   the right ports on 100 seeds, in search of false alarms
+# make test-seeds   the right ports on 100 seeds, and the corpus of right and wrong ones on 20
 # make lint         formatting and static analysis; FILES='a.c b.c' or SINCE=COMMIT narrows it
 # make fuzz         libFuzzer on the file parsers, with clang; FUZZ=files and FUZZ_SECONDS=20 narrow it
 # make install      into PREFIX (/usr/local), under DESTDIR; make uninstall takes it out
@@ -50,7 +50,7 @@ test-gpu: all $(BUILD)/lockstep-tests
 	LOCKSTEP_REQUIRE_GPU=1 ci/test $(BUILD) --jobs 1 --filter '$(or $(TESTS),gpu_*/*)'
 
 test-seeds: all $(BUILD)/lockstep-tests
-	LOCKSTEP_SEEDS=100 ci/test $(BUILD) --jobs $(JOBS) --filter '*right_ports/*'
+	LOCKSTEP_SEEDS=100 LOCKSTEP_CORPUS_SEEDS=20 ci/test $(BUILD) --jobs $(JOBS) --filter '*_ports/*'
 
 lint:
 	@JOBS=$(JOBS) SINCE='$(SINCE)' TIDY_FLAGS='$(HOST_FLAGS) $(CUDA_INCLUDES) $(TEST_FLAGS)' CUDA_HOME='$(CUDA_HOME)' NPP_HOME='$(if $(NPP_LIBRARIES),$(NPP_HOME))' ci/lint $(FILES)

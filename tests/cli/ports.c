@@ -1,5 +1,5 @@
-/* The corpus of ports, each of which must get the verdict that its name gives. LOCKSTEP_SEEDS says how many
- * seeds each meets. */
+/* The corpus of ports, each of which must get the verdict that its name gives. LOCKSTEP_CORPUS_SEEDS says how
+ * many seeds each meets. */
 #include "common/lists.h"
 #include "tests/support/support.h"
 
@@ -8,7 +8,7 @@
 
 static void judge_file(const char *file)
 {
-    const char *wanted = getenv("LOCKSTEP_SEEDS");
+    const char *wanted = getenv("LOCKSTEP_CORPUS_SEEDS");
     for (long seed = 1, seeds = wanted ? strtol(wanted, NULL, 10) : 1; seed <= seeds; seed++) {
         const char *output = shell("lockstep check tests/ports/%s --seed %ld", file, seed).output;
         text_list lines = split_text(output, "\n");

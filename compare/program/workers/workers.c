@@ -20,7 +20,6 @@ typedef struct {
     bool showing;
     double deadline;
     answer answer;
-    double deadline;
     bool done, runner_lost;
 } exchange_state;
 
