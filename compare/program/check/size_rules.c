@@ -2,6 +2,8 @@
 
 #include "compare/program/check/ask_check.h"
 
+#include <string.h>
+
 enum { LARGEST_MULTIPLE = 1024 };
 
 /* Of the problems with one outcome: the range of a size, or of their elements if it is NULL. */
@@ -22,15 +24,21 @@ static span span_of(const job *j, const char *size, bool (*outcome)(const result
 }
 
 /* The declared range, or as far beyond it as a problem has been named or tried. */
+static int64_t top_of(const job *j, const char *size)
+{
+    int64_t most = 0;
+    EACH (p, j->target->of->parameters)
+        most = strcmp(p->name, size) == 0 ? p->hi : most;
+    EACH (problem, j->problems)
+        most = problem->control.count ? most : GREATER(most, values_integer(&problem->params, size));
+    return most;
+}
+
 static bool is_within_range(const job *j, const named_values *params)
 {
-    EACH (p, j->target->of->parameters) {
-        int64_t value = values_integer(params, p->name), most = p->hi;
-        EACH (problem, j->problems)
-            most = problem->control.count ? most : GREATER(most, values_integer(&problem->params, p->name));
-        if (p->kind == PARAMETER_SIZE && value > most)
+    EACH (p, j->target->of->parameters)
+        if (p->kind == PARAMETER_SIZE && values_integer(params, p->name) > top_of(j, p->name))
             return false;
-    }
     return true;
 }
 
@@ -76,14 +84,18 @@ static bool any_failure_obeys(const job *j, const named_values *rule)
 }
 
 /* The diagnosis's problem, with each bound size raised to the `nth` value that obeys the rule, plus `more`.
- */
+ * One that would leave its range stops short, so that the others are still tried. */
 static int probe(const job *j, const diagnosis *d, const named_values *rule, int nth, int more)
 {
     named_values params = values_copy(&d->params);
     EACH (size, *rule) {
         int64_t value = values_integer(&params, size->name), multiple = (int64_t)size->number;
-        for (int found = 0; multiple != 1 && (found += obeys(value, multiple)) < nth;)
-            value++;
+        for (int64_t next = value, found = 0, top = top_of(j, size->name);
+             multiple != 1 && found < nth && (!found || next + more <= top); next++)
+            if (obeys(next, multiple)) {
+                value = next;
+                found++;
+            }
         values_set_integer(&params, size->name, value + (multiple != 1) * more);
     }
     return outcome_of(j, &params);
@@ -106,19 +118,26 @@ static bool try_for_all(const job *j, const diagnosis *d, const text_list *sizes
                         named_values *rule)
 {
     EACH (name, *sizes)
-        values_set_integer(rule, *name, multiple);
+        values_set_integer(rule, *name, multiple <= top_of(j, *name) ? multiple : 1);
     return rule_holds(j, d, rule);
 }
 
 /* First one rule for all of the sizes, and then the least that each needs. */
 static bool find_rule(const job *j, const diagnosis *d, const text_list *sizes, named_values *rule)
 {
-    int64_t common = 2, largest = LARGEST_MULTIPLE >> GREATER(2 * (sizes->count - 2), 0);
+    int64_t common = 2, largest = LARGEST_MULTIPLE >> GREATER(2 * (sizes->count - 2), 0), top = 0;
+    EACH (name, *sizes)
+        top = GREATER(top, top_of(j, *name));
     while (common <= largest && !try_for_all(j, d, sizes, common, rule))
         common = next_multiple(common);
-    if (common > largest && !try_for_all(j, d, sizes, common = POWERS_OF_TWO, rule))
+    bool unproven = common > largest || 3 * common > top; /* by a multiple that is no power of two */
+    if (unproven && try_for_all(j, d, sizes, POWERS_OF_TWO, rule))
+        common = POWERS_OF_TWO;
+    else if (unproven && (common > largest || !try_for_all(j, d, sizes, common, rule)))
         return false;
     EACH (size, *rule) {
+        if (size->number == 1)
+            continue;
         for (size->number = 1; size->number < GREATER(common, 2) &&
                                (common % (int64_t)size->number || !rule_holds(j, d, rule));)
             size->number++;

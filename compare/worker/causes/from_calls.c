@@ -319,7 +319,7 @@ static void name_cause(const call_evidence *q)
     if (comes_and_goes(q, plain) || seen->in_sample || seen->objection.code || never_written(q) ||
         reads_poison(q, plain.differ) || reads_unread(q) || repeats_an_old_answer(q) || blame_data(q))
         return;
-    diagnose_values(q->finding, &seen->comparison, &seen->mismatch);
+    diagnose_values(q->finding, &seen->comparison, &seen->mismatch, q->t->problem);
     if (q->finding->evidence > EVIDENCE_SIZE || diagnose_by_reruns(q->finding, q->t, &q->samples))
         return;
     if (plain.differ && seen->mismatch.relative_l2 > 1e-3) /* atomic additions change the last bits alone */

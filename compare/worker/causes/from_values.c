@@ -13,6 +13,7 @@ typedef struct {
     int lanes;
     wrong_samples samples;
     finding *finding;
+    const lks_problem *problem; /* or NULL */
 } value_evidence;
 
 /* A guess at what was computed: actual[i] = factor * expected[moved i] + offset. */
@@ -152,28 +153,43 @@ static int64_t largest_sample(const value_evidence *q)
     return best;
 }
 
+static bool try_factor_of(const value_evidence *q, double factor, int64_t count)
+{
+    const double n = (double)count;
+    const struct {
+        double value;
+        const char *name, *slip;
+    } forms[] = {{n, "N", "a 1/N is missing"},
+                 {1 / n, "1/N", "it divides by N once too often"},
+                 {sqrt(n), "sqrt(N)", "a 1/sqrt(N) is missing"},
+                 {1 / sqrt(n), "1/sqrt(N)", "it divides by sqrt(N) once too often"},
+                 {n / (n - 1), "N/(N-1)", "it divides by N-1 where the reference divides by N"},
+                 {(n - 1) / n, "(N-1)/N", "it divides by N where the reference divides by N-1"}};
+    for (size_t i = 0; i < COUNT_OF(forms) && count >= ENOUGH_SAMPLES; i++)
+        if (fabs(log(factor) / log(forms[i].value) - 1) < 1e-3) {
+            finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_SCALED,
+                              "scaled by %s, with N = %" PRId64 ": %s", forms[i].name, count, forms[i].slip);
+            return true;
+        }
+    return false;
+}
+
+/* Where some size is small, any formula of it may give the factor, so a larger problem says more. */
 static void name_factor(const value_evidence *q, double factor)
 {
-    static const struct {
-        double power;
-        const char *name, *slip;
-    } forms[] = {{1, "N", "a 1/N is missing"},
-                 {-1, "1/N", "it divides by N once too often"},
-                 {0.5, "sqrt(N)", "a 1/sqrt(N) is missing"},
-                 {-0.5, "1/sqrt(N)", "it divides by sqrt(N) once too often"}};
-    for (int axis = q->shape->rank; axis >= 0; axis--)
-        for (size_t i = 0; i < COUNT_OF(forms); i++) {
-            int64_t n = axis == q->shape->rank ? shape_elements(q->shape) : q->shape->extent[axis];
-            if (n >= ENOUGH_SAMPLES && fabs(factor / pow((double)n, forms[i].power) - 1) < 1e-3) {
-                finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_SCALED,
-                                  "scaled by %s, with N = %" PRId64 ": %s", forms[i].name, n, forms[i].slip);
-                return;
-            }
+    bool named = try_factor_of(q, factor, shape_elements(q->shape)), fraction = fabs(factor) < 0.6,
+         roomy = shape_elements(q->shape) >= ENOUGH_SAMPLES;
+    for (int axis = q->shape->rank - 1; axis >= 0 && !named; axis--)
+        named = try_factor_of(q, factor, q->shape->extent[axis]);
+    for (int i = 0; q->problem && i < q->problem->of->parameter_count && !named; i++)
+        if (q->problem->of->parameters[i].kind == PARAMETER_SIZE) {
+            named = try_factor_of(q, factor, (int64_t)q->problem->values[i]);
+            roomy = roomy &&
+                    q->problem->values[i] >= (double)LESSER(ENOUGH_SAMPLES, q->problem->of->parameters[i].hi);
         }
-    bool fraction = fabs(factor) < 0.6;
-    finding_set_cause(q->finding,
-                      q->samples.count >= ENOUGH_SAMPLES * q->lanes ? EVIDENCE_PATTERN : EVIDENCE_SIZE,
-                      CAUSE_SCALED, "scaled by %s%.6g", fraction ? "1/" : "", fraction ? 1 / factor : factor);
+    if (!named)
+        finding_set_cause(q->finding, roomy ? EVIDENCE_PATTERN : EVIDENCE_SIZE, CAUSE_SCALED,
+                          "scaled by %s%.6g", fraction ? "1/" : "", fraction ? 1 / factor : factor);
 }
 
 static bool try_arithmetic(const value_evidence *q)
@@ -287,9 +303,10 @@ static void say_what_was_seen(const value_evidence *q)
                           "not found; the errors fit no known pattern");
 }
 
-void diagnose_values(finding *f, const comparison *c, const mismatch *m)
+void diagnose_values(finding *f, const comparison *c, const mismatch *m, const lks_problem *p)
 {
-    value_evidence q = {c, m, &c->expected->shape, dtype_of(c->expected->type)->lanes, sample_wrong(c, m), f};
+    value_evidence q = {c, m, &c->expected->shape, dtype_of(c->expected->type)->lanes, sample_wrong(c, m),
+                        f, p};
     if (!try_truncation(&q) && !try_movements(&q) && !try_constant(&q) && !try_arithmetic(&q) &&
         !try_place(&q) && !try_resampling(&q))
         say_what_was_seen(&q);

@@ -4,6 +4,7 @@
 
 #include "compare/records/finding.h"
 #include "compare/worker/causes/locate.h"
+#include "compare/worker/model/model.h"
 
 /* Fewer than ENOUGH_SAMPLES may fit a cause by coincidence. */
 enum { WRONG_SAMPLES = 512, ENOUGH_SAMPLES = 8 };
@@ -19,7 +20,8 @@ wrong_samples sample_wrong(const comparison *c, const mismatch *m);
 bool samples_hold(const wrong_samples *s, const array *a, double value);
 bool samples_match(const wrong_samples *s, const array *a, const array *b);
 
-/* Sets the finding's cause, if a test of one holds. Otherwise it says what was seen, as CAUSE_WRONG. */
-void diagnose_values(finding *f, const comparison *c, const mismatch *m);
+/* Sets the finding's cause, if a test of one holds. Otherwise it says what was seen, as CAUSE_WRONG. `p` may
+ * be NULL. */
+void diagnose_values(finding *f, const comparison *c, const mismatch *m, const lks_problem *p);
 
 #endif

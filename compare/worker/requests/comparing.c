@@ -67,7 +67,7 @@ static lks_status judge_arrays(const compare_request *request, const array *expe
     reply->shape = text_copy(shape_as_text(&expected->shape).text);
     if (m.wrong || m.truncated) {
         reply->finding = finding_of_mismatch("actual", &c, &m);
-        diagnose_values(reply->finding, &c, &m);
+        diagnose_values(reply->finding, &c, &m, NULL);
     }
     return request->save ? save_error_map(request->save, "actual", &c, &reply->map) : success();
 }

@@ -1,0 +1,73 @@
+/* What a verdict says: its cause, its rule, and what a pass is worth. */
+#include "common/random.h"
+#include "compare/files/files.h"
+#include "compare/records/json.h"
+#include "tests/support/support.h"
+
+#include <string.h>
+
+#define CHECK "lockstep check tests/faults/causes.c --seed 1 "
+
+Test(causes, a_factor_is_named_on_a_problem_that_rules_out_coincidence)
+{
+    assert_has(shell_exits(1, CHECK "mean/undivided"), "a 1/N is missing");
+    assert_has(shell_exits(1, CHECK "mean/one_short"), "it divides by N-1 where the reference divides by N");
+}
+
+Test(causes, an_assertion_gives_its_line_and_the_rule)
+{
+    const char *output = shell_exits(1, CHECK "mean/asserts");
+    assert_has(output, "it fails only where n is no power of two\n");
+    assert_has(output, "lks_require_power_of_two(variant, \"n\"); all others then go unchecked");
+    cr_assert_lt(strlen(output), 1500, "%s", output);
+}
+
+Test(causes, the_multiple_is_the_least)
+{
+    assert_has(shell_exits(1, CHECK "mean/in_sixes"), "it fails only where n is no multiple of 6\n");
+}
+
+Test(causes, the_guilty_buffer_is_found)
+{
+    const char *output = shell_exits(1, CHECK "pairs/overwrites");
+    assert_has(output, "it ignores what y held");
+    assert_lacks(output, "declare");
+    assert_has(shell_exits(1, CHECK "pairs/trusts_scratch"),
+               "only if the scratch buffer pad starts as zeros");
+}
+
+Test(causes, a_half_pixel_shift_is_fitted)
+{
+    assert_has(shell_exits(1, "lockstep check tests/ports/plain/half_pixel.c '*/bad-*' --seed 1"), "pixel");
+}
+
+Test(causes, a_fragile_port_passes_unless_strict)
+{
+    assert_has(shell_exits(0, CHECK "deviation/one_pass -o $SCRATCH/r.jsonl"), "  fragile  on ");
+    size_t i, fragile = 0;
+    json_t *result, *results = read_records(scratch_path("r.jsonl"), "result");
+    json_array_foreach (results, i, result)
+        fragile += json_object_get(result, "fragile") && strstr(get_text(result, "fragile"), "cancellation");
+    cr_assert_gt(fragile, 0);
+    assert_has(shell_exits(1, CHECK "deviation/one_pass --strict"), "it is fragile, which --strict fails");
+    assert_lacks(shell_exits(0, CHECK "deviation/same --strict"), "fragile");
+}
+
+Test(causes, a_file_far_from_zero_excuses_nothing)
+{
+    array x;
+    ASSERT_OK(array_create(&x, LKS_F32, LKS_SHAPE(16, 768)));
+    for (int64_t i = 0; i < array_scalars(&x); i++)
+        ((float *)x.data)[i] = (float)(999 + 2 * random_unit(1, i));
+    ASSERT_OK(array_save(scratch_path("x.npy"), &x));
+    array_free(&x);
+    const char *output = shell_exits(1, CHECK "deviation x=$SCRATCH/x.npy");
+    assert_has(output, "pass    deviation/same");
+    assert_has(output, "2 passed, 3 failed");
+}
+
+Test(causes, a_pass_says_what_it_is_worth)
+{
+    assert_has(shell_exits(0, CHECK "deviation/one_pass rows=4 n=64"), "of the outputs' size");
+    assert_has(shell_exits(0, CHECK "deviation/a_little_more rows=4 n=64 --rtol 0.2"), "this is a weak pass");
+}
