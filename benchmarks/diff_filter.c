@@ -6,6 +6,8 @@
 #endif
 
 enum { COUNT = 4000, TAPS = 256 };
+/* Volatile, so that both builds have the same code. */
+static volatile int extra = EXTRA;
 
 static void describe(lks_problem *p)
 {
@@ -17,7 +19,7 @@ static int filter(lks_problem *p)
 {
     const float *x = lks_data(p, "x");
     float *y = lks_data(p, "y");
-    for (int i = 0; i < COUNT * (100 + EXTRA) / 100; i++) {
+    for (int i = 0, count = COUNT * (100 + extra) / 100; i < count; i++) {
         double sum = 0;
         for (int k = 1; k <= TAPS; k++)
             sum += x[i % COUNT + k] / (double)k;

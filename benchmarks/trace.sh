@@ -7,15 +7,16 @@ lockstep=${LOCKSTEP:-build/lockstep} spin=${SPIN:-benchmarks/trace_spin.cu} faul
 folder=${1:-build/benchmarks/trace}
 mkdir -p "$folder"
 
-# The first `seconds` after a pattern, in microseconds.
+# The first `seconds`, or the field named third, after a pattern, in microseconds.
 microseconds() {
-    grep -o "$1.*" "$2" | grep -o '"seconds":[^,}]*' | awk -F: 'NR == 1 { printf "%.2f", $2 * 1e6 }'
+    grep -o "$1.*" "$2" | grep -o "\"${3:-seconds}\":[^,}]*" | awk -F: 'NR == 1 { printf "%.2f", $2 * 1e6 }'
 }
 
 "$lockstep" sweep "$spin" us=10,100,1000 --require-gpu -o "$folder/sweep.jsonl" >/dev/null
 for us in 10 100 1000; do
     "$lockstep" trace "$spin" us=$us --trace-only --charts "$folder" -o "$folder/$us.jsonl" >/dev/null
     echo "A spin of $us us: sweep reads $(microseconds "\"cuda\",\"params\":{\"us\":$us}" "$folder/sweep.jsonl") us," \
+        "its kernels $(microseconds "\"cuda\",\"params\":{\"us\":$us}" "$folder/sweep.jsonl" kernel_seconds) us," \
         "and trace $(microseconds '"work":' "$folder/$us.jsonl") us."
 done
 

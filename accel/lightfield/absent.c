@@ -1,6 +1,5 @@
 #include "accel/runtime/absent.h"
 
-#include "accel/lightfield/fingerprint.h"
 #include "common/lightfield/rectify.h"
 
 lks_status lks_lightfield_cuda_create(const lks_lightfield_options *options, const float *psf,
@@ -44,12 +43,6 @@ const char *lks_lightfield_cuda_summary(const lks_lightfield_cuda *plan)
 void lks_lightfield_cuda_destroy(lks_lightfield_cuda *plan)
 {
     (void)plan;
-}
-
-lks_status lf_cuda_fingerprint(const float *values, int64_t count, void *stream, uint64_t *fingerprint)
-{
-    (void)values, (void)count, (void)stream, (void)fingerprint;
-    return cuda_is_absent();
 }
 
 lks_status lks_lightfield_cuda_psf(const lks_lightfield_optics *optics, const double *depths, float *psf,

@@ -1,5 +1,4 @@
 /* Taking a PSF in: what it is like, and a cropped copy. */
-#include "accel/lightfield/fingerprint.h"
 #include "accel/lightfield/projector.cuh"
 #include "accel/runtime/each.cuh"
 
@@ -7,8 +6,6 @@
 
 namespace
 {
-
-const unsigned whole_warp = 0xFFFFFFFF;
 
 __global__ void survey_plane(int64_t count, const float *plane, int n, int side, lf_survey *survey)
 {
@@ -83,22 +80,6 @@ class Loader
     DeviceMemory staging, findings;
 };
 
-__device__ unsigned long long fingerprint_sum;
-
-__global__ void add_fingerprint(int64_t threads, const uint32_t *words, int64_t count)
-{
-    unsigned long long sum = 0;
-    EACH_INDEX (first, threads) {
-#pragma unroll 16
-        for (int64_t i = first; i < count; i += threads)
-            sum += lf_fingerprint_term(words[i], i);
-    }
-    for (int apart = 16; apart; apart /= 2)
-        sum += __shfl_xor_sync(whole_warp, sum, apart);
-    if (threadIdx.x % 32 == 0)
-        atomicAdd(&fingerprint_sum, sum);
-}
-
 } // namespace
 
 lks_status DevicePsf::load(const lks_lightfield_options &o, const float *psf, const float *psf_adjoint)
@@ -114,17 +95,4 @@ lks_status DevicePsf::load(const lks_lightfield_options &o, const float *psf, co
             TRY(loader.load(adjoint ? psf_adjoint : psf, adjoint, z, planes[adjoint][z], facts));
     }
     return cuda_status(cudaStreamSynchronize(cudaStreamPerThread), "reading the PSF");
-}
-
-lks_status lf_cuda_fingerprint(const float *values, int64_t count, void *stream, uint64_t *fingerprint)
-{
-    const char *doing = "reading the PSF";
-    auto *queue = static_cast<cudaStream_t>(stream);
-    void *sum = nullptr;
-    CUDA_TRY(cudaGetSymbolAddress(&sum, fingerprint_sum), doing);
-    CUDA_TRY(cudaMemsetAsync(sum, 0, sizeof *fingerprint, queue), doing);
-    TRY(launch_each(add_fingerprint, LESSER(count, 1 << 18), queue,
-                    reinterpret_cast<const uint32_t *>(values), count));
-    CUDA_TRY(cudaMemcpyAsync(fingerprint, sum, sizeof *fingerprint, cudaMemcpyDeviceToHost, queue), doing);
-    return cuda_status(cudaStreamSynchronize(queue), doing);
 }

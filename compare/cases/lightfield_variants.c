@@ -1,12 +1,11 @@
-/* The light-field cases' calls. A plan is made from the PSF, which set-up can't see and which a check changes
- * from call to call. So each call takes the PSF's fingerprint, and plans anew if that has changed. */
+/* The light-field cases' calls. Set-up makes a plan from the PSF, which is constant. */
 #include "compare/cases/lightfield.h"
 
-#include "accel/lightfield/fingerprint.h"
+#include "common/status.h"
 #include "common/system.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct {
     lf_case which;
@@ -17,56 +16,21 @@ typedef struct {
 typedef struct {
     lks_lightfield_cpu *cpu;
     lks_lightfield_cuda *cuda;
-    uint64_t fingerprints[2];
 } plans;
-
-static int setup(lks_problem *p)
-{
-    lks_set_state(p, calloc(1, sizeof(plans)));
-    return lks_state(p) ? 0 : lks_forward(p, out_of_memory("a plan"));
-}
-
-static void forget(plans *made)
-{
-    lks_lightfield_cpu_destroy(made->cpu);
-    lks_lightfield_cuda_destroy(made->cuda);
-    *made = (plans){0};
-}
 
 static int teardown(lks_problem *p)
 {
-    forget(lks_state(p));
-    free(lks_state(p));
+    plans *made = lks_state(p);
+    lks_lightfield_cpu_destroy(made->cpu);
+    lks_lightfield_cuda_destroy(made->cuda);
+    free(made);
     return 0;
 }
 
-static uint64_t host_fingerprint(const float *values, int64_t count)
-{
-    uint64_t sum = 0;
-#pragma omp parallel for reduction(+ : sum) if (count > 1 << 18)
-    for (int64_t i = 0; i < count; i++) {
-        uint32_t bits;
-        memcpy(&bits, values + i, sizeof bits);
-        sum += lf_fingerprint_term(bits, i);
-    }
-    return sum;
-}
-
-static lks_status refresh(lks_problem *p, const choice *c, plans *made)
+static lks_status make_plan(lks_problem *p, const choice *c, plans *made)
 {
     lks_lightfield_options o = lf_case_options(p, c->which);
     const float *psfs[] = {lks_data(p, "psf"), lf_case_psf_adjoint(p, c->which)};
-    int64_t taps = o.planes * lf_plane_taps(o.lenslet, o.side);
-    uint64_t fingerprints[2] = {0};
-    for (int i = 0; i < 2 && psfs[i]; i++)
-        if (c->on_gpu)
-            TRY(lf_cuda_fingerprint(psfs[i], taps, lks_stream(p), &fingerprints[i]));
-        else
-            fingerprints[i] = host_fingerprint(psfs[i], taps);
-    if ((made->cpu || made->cuda) && memcmp(fingerprints, made->fingerprints, sizeof fingerprints) == 0)
-        return success();
-    forget(made);
-    memcpy(made->fingerprints, fingerprints, sizeof fingerprints);
     o.kernel = c->kernel;
     if (!c->on_gpu) /* the library knows nothing of containers and other programs */
         o.memory_limit = LESSER(o.memory_limit ? o.memory_limit : SIZE_MAX, host_memory_free() / 2 + 1);
@@ -78,11 +42,21 @@ static lks_status refresh(lks_problem *p, const choice *c, plans *made)
     return success();
 }
 
+static int setup(lks_problem *p)
+{
+    plans *made = calloc(1, sizeof *made);
+    lks_status status = made ? make_plan(p, lks_user(p), made) : out_of_memory("a plan");
+    if (status.code)
+        free(made);
+    else
+        lks_set_state(p, made);
+    return lks_forward(p, status);
+}
+
 static lks_status compute(lks_problem *p)
 {
     const choice *c = lks_user(p);
     plans *made = lks_state(p);
-    TRY(refresh(p, c, made));
     int64_t frames = lks_int(p, "batch");
     float *volume = lks_data(p, "volume"), *image = lks_data(p, "image");
     if (c->which == LF_CASE_PROJECT)

@@ -21,10 +21,10 @@ typedef enum {
     CAUTION_KINDS
 } caution_kind;
 
-const char *stopwatch_word(int kind);
-const char *cache_word(int state);
-const char *bound_word(int bound);
-const char *caution_word(int kind);
+const char *stopwatch_word(int value);
+const char *cache_word(int value);
+const char *bound_word(int value);
+const char *caution_word(int value);
 
 typedef struct {
     double parallelism; /* NaN where it is not known */

@@ -108,6 +108,11 @@ static int run_planned(lks_problem *p)
     return 0;
 }
 
+static int decline(lks_problem *p)
+{
+    return lks_skip(p, "no plan suits this weight");
+}
+
 LKS_PLUGIN(registry)
 {
     lks_add_variant(add_case(registry, "scatter", describe_scatter, scatter, 0, 99), "port", LKS_HOST,
@@ -115,6 +120,7 @@ LKS_PLUGIN(registry)
     lks_case *signs = add_case(registry, "signs", describe_signs, run_reciprocal, 0, 99);
     ADD(signs, copies);
     lks_add_variant(signs, "validates", LKS_HOST, run_validates);
-    lks_set_setup(ADD(add_case(registry, "scaled", describe_scaled, run_scale, 0, 99), planned), read_weight,
-                  forget_weight);
+    lks_case *scaled = add_case(registry, "scaled", describe_scaled, run_scale, 0, 99);
+    lks_set_setup(lks_add_variant(scaled, "picky", BACKEND, run_planned), decline, NULL);
+    lks_set_setup(ADD(scaled, planned), read_weight, forget_weight);
 }

@@ -109,8 +109,7 @@ Test(gpu_baselines, a_kernel_stands_in_and_two_builds_take_turns_behind_the_gate
 {
     need_gpu();
     shell_exits(0, "lockstep check gemm/tiled m=n=k=300 --reference cublas");
-    assert_has(
-        shell_exits(
-            0, "lockstep diff tests/plugins/domains.cu tests/plugins/domains.cu scaled n=9 --threshold 50"),
-        "1 same");
+    assert_has(shell_exits(0, "lockstep diff tests/plugins/domains.cu tests/plugins/domains.cu "
+                              "scaled/planned n=9 --threshold 50"),
+               "1 same");
 }

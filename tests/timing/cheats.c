@@ -67,9 +67,10 @@ static void assert_set_up_sees_constants(const char *source)
     shell_exits(0, IN_SCRATCH "lockstep trace $ROOT/tests/plugins/%s scaled/planned n=9", source);
     const char *output =
         shell_exits(0,
-                    WITH_SIGNS "echo 3 >w.csv; lockstep run $ROOT/tests/plugins/%s scaled/planned "
+                    WITH_SIGNS "echo 3 >w.csv; lockstep run $ROOT/tests/plugins/%s scaled "
                                "x=x.csv weight=w.csv y=y.csv --part 3 && tr '\\n' ' ' <y.csv",
                     source);
+    assert_has(output, "picky is passed over");
     assert_has(output, "3 -3 -3 3");
 }
 

@@ -60,6 +60,23 @@ Test(fairness, a_rival_on_the_core_is_noticed_and_diff_calls_the_time_unclear)
         "1 unclear");
 }
 
+/* A library in front of OpenBLAS makes it seem to have fallen back. */
+Test(fairness, the_workers_get_a_newer_openblas_kernel_unless_the_user_chose_one)
+{
+    if (shell("grep -qw avx2 /proc/cpuinfo").status)
+        cr_skip_test("this CPU has no AVX2");
+    write_scratch("old.c", "#include <stdlib.h>\nchar *openblas_get_corename(void) { char *set = "
+                           "getenv(\"OPENBLAS_CORETYPE\"); return set ? set : \"Prescott\"; }\n");
+    const char *sweep =
+        "ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 LD_PRELOAD=$SCRATCH/old.so lockstep "
+        "sweep gemm/reference m=n=k=2";
+    assert_has(
+        shell_exits(0, "cc -shared -fPIC -o $SCRATCH/old.so $SCRATCH/old.c && env -u OPENBLAS_CORETYPE %s",
+                    sweep),
+        "fell back on its Prescott kernel, so the workers get OPENBLAS_CORETYPE=");
+    assert_has(shell_exits(0, "OPENBLAS_CORETYPE=Prescott %s", sweep), "OpenBLAS uses its Prescott kernel");
+}
+
 Test(gpu_fairness, the_kernels_own_time_is_recorded)
 {
     need_gpu();

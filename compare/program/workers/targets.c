@@ -70,11 +70,11 @@ static void add_targets(session *s, const case_info *of, const text_list *patter
 static lks_status check_named(const session *s, const char *option, const char *name)
 {
     char *variants = NULL;
-    bool found = !name || !s->targets.count;
+    bool found = !name;
     EACH (t, s->targets)
         EACH (v, t->of->variants)
             found = found || text_is(v->name, name);
-    if (found)
+    if (found || !s->targets.at)
         return success();
     EACH (v, s->targets.at->of->variants)
         text_join(&variants, ", ", "%s", v->name);

@@ -1,5 +1,7 @@
 #include "compare/worker/device/lane.h"
 
+#include <assert.h>
+
 size_t stored_bytes(const lks_problem *p, int buffer)
 {
     const lks_buffer *b = &p->buffers[buffer];
@@ -61,7 +63,7 @@ lks_status lane_upload(lane *l, const host_buffers *in)
 lks_status lane_launch(lane *l)
 {
     bool bridged = l->problem.variant->plugin && !l->recording;
-    TRY(lane_set_up(l));
+    assert(l->set_up);
     if (bridged)
         TRY(l->queues->follow(NULL, l->queue));
     TRY(call_variant(&l->problem, l->problem.variant->run));

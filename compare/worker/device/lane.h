@@ -23,7 +23,7 @@ typedef struct {
     const device *owner;
 } host_buffers;
 
-/* With constant inputs, set-up waits for the first launch. On failure too, the caller closes it. */
+/* With constant inputs, set-up waits for lane_set_up. On failure too, the caller closes it. */
 lks_status lane_open(lane *l, const lks_problem *p, int ordinal);
 /* Unless it is set up. Its constants have been uploaded. */
 lks_status lane_set_up(lane *l);

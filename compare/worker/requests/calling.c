@@ -61,7 +61,8 @@ static lks_status answer_kept_inputs(const stream_order *order, nothing *reply)
 {
     (void)reply;
     const kept_call *k = &kept_calls[order->which];
-    return k->draw ? reply_with_arrays(&k->inputs) : success();
+    array_set inputs = kept_inputs_of(k);
+    return k->draw ? reply_with_arrays(&inputs) : success();
 }
 REQUEST(kept_inputs, answer_kept_inputs);
 

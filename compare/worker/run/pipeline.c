@@ -14,6 +14,13 @@ enum { USUAL_DEPTH = 3 };
  */
 static const double cheap_plan_seconds = 0.25;
 
+static lks_status open_lane(const pipeline *f, lane *l, const lks_problem *p)
+{
+    TRY(lane_open(l, p, 0));
+    TRY(upload_fixed_inputs(f, l, true));
+    return lane_set_up(l);
+}
+
 lks_status pipeline_open(pipeline *f, binding *b, const lks_problem *p, pipeline_options options)
 {
     f->binding = b;
@@ -25,11 +32,14 @@ lks_status pipeline_open(pipeline *f, binding *b, const lks_problem *p, pipeline
     TRY(variant_check_problem(p->variant, &f->part));
     double copies = f->split ? 2 + (options.depth ? options.depth : USUAL_DEPTH) : 1;
     TRY(check_room(&f->part, copies, copies));
+    TRY(load_constants(f));
     double start = clock_seconds();
     f->depth = 1;
-    TRY(lane_open(f->lanes, &f->part, 0));
+    lks_status status = open_lane(f, f->lanes, &f->part);
     f->plan_seconds = clock_seconds() - start;
-    return success();
+    if (status.code)
+        return_constants(f);
+    return status;
 }
 
 /* A plug-in may keep state of its own between calls, so it overlaps only when asked to. */
@@ -40,7 +50,7 @@ static lks_status add_lanes(pipeline *f)
                  f->plan_seconds < cheap_plan_seconds;
     int wanted = !f->split ? 1 : f->options.depth ? f->options.depth : suits ? USUAL_DEPTH : 1;
     for (; f->depth < wanted; f->depth++) {
-        lks_status status = lane_open(&f->lanes[f->depth], &f->part, 0);
+        lks_status status = open_lane(f, &f->lanes[f->depth], &f->part);
         if (status.code) {
             lane_close(&f->lanes[f->depth]);
             return status.code == LKS_ERROR_MEMORY && !f->options.depth ? success() : status;
@@ -111,8 +121,8 @@ static lks_status start_part(pipeline *f, lane *l, const slot *s)
 {
     if (f->split && s->problem.values[f->part.split_size] != l->problem.values[f->part.split_size]) {
         lane_close(l);
-        TRY(lane_open(l, &s->problem, 0));
-        TRY(upload_fixed_inputs(f, l));
+        TRY(open_lane(f, l, &s->problem));
+        TRY(upload_fixed_inputs(f, l, false));
     }
     return lane_submit(l, &s->in, &s->out);
 }
@@ -170,7 +180,7 @@ static lks_status prepare(pipeline *f)
     TRY(load_fixed_inputs(f));
     TRY(add_lanes(f));
     for (int i = 0; i < f->depth; i++)
-        TRY(upload_fixed_inputs(f, &f->lanes[i]));
+        TRY(upload_fixed_inputs(f, &f->lanes[i], false));
     for (int i = 0; i < (f->split ? f->depth + 2 : 1); i++)
         TRY(fill_slot(f, &f->slots[i]));
     return success();

@@ -58,7 +58,11 @@ lks_status check_inputs_given(const binding *b, const lks_problem *p);
 lks_status load_fixed_inputs(pipeline *f);
 /* Fills the slot with the part that starts at `first`. *size is 0 at the end. */
 lks_status read_part(pipeline *f, int64_t first, slot *s, int64_t *size);
-lks_status upload_fixed_inputs(const pipeline *f, lane *l);
+/* Set-up needs these first. If it then refuses, they go back, for the next variant. */
+lks_status load_constants(pipeline *f);
+void return_constants(pipeline *f);
+/* Those that are constant, or the others. */
+lks_status upload_fixed_inputs(const pipeline *f, lane *l, bool constant);
 
 /* ---- outlet.c ---- */
 

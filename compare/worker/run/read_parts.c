@@ -53,23 +53,41 @@ static lks_status stream_input(pipeline *f, int index)
     return source_of_array(&taken, source);
 }
 
+lks_status load_constants(pipeline *f)
+{
+    EACH_BUFFER (i, &f->part)
+        if (f->part.buffers[i].constant && !f->part.buffers[i].unread)
+            TRY(load_input(f, i));
+    return success();
+}
+
+void return_constants(pipeline *f)
+{
+    EACH_BUFFER (i, &f->part) {
+        int file = binding_find(f->binding, f->part.buffers[i].name);
+        array *own = &f->fixed.at[i], *given = file < 0 ? NULL : &f->binding->given.arrays[file];
+        if (own->data && given && given->type == own->type && !given->data && !given->file)
+            given->data = own->data, own->data = NULL;
+    }
+}
+
 lks_status load_fixed_inputs(pipeline *f)
 {
     EACH_BUFFER (i, &f->part) {
         const lks_buffer *b = &f->part.buffers[i];
-        if (is_loaded(b) && !b->unread)
+        if (is_loaded(b) && !b->unread && !b->constant)
             TRY(f->grows[i] && is_read(b) ? stream_input(f, i) : load_input(f, i));
     }
     return success();
 }
 
-lks_status upload_fixed_inputs(const pipeline *f, lane *l)
+lks_status upload_fixed_inputs(const pipeline *f, lane *l, bool constant)
 {
     EACH_BUFFER (i, &l->problem) {
         const array *input = &f->fixed.at[i];
         array narrow = {0};
         host_buffers one = {0};
-        if (!input->data)
+        if (!input->data || l->problem.buffers[i].constant != constant)
             continue;
         if (stored_type(l->problem.variant, &l->problem.buffers[i]) != input->type)
             TRY(array_convert(input, stored_type(l->problem.variant, &l->problem.buffers[i]), &narrow));

@@ -79,7 +79,7 @@ lks_status runner_time(runner *r, const timing_order *order, call_report *report
     if (!status.code)
         status = measure(&calls, report->timing);
     if (!status.code)
-        status = timed_finish(&calls);
+        status = timed_finish(&calls, &r->inputs);
     timed_close(&calls);
     return status;
 }

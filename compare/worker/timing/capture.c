@@ -115,7 +115,7 @@ static lks_status repeat(capture *c, const timing_order *order)
     } while (c->call_count < MAX_CALLS &&
              clock_seconds() - start < budget_seconds * (c->call_count < 3 ? 10 : 1));
     qsort(c->calls, c->call_count, sizeof *c->calls, by_length);
-    return timed_finish(&c->timed);
+    return timed_finish(&c->timed, &c->inputs);
 }
 
 static bool is_on_device(const json_t *event)

@@ -12,6 +12,15 @@ enum { OTHER_FASTEST = 2 };
 static const double new_record = 0.98;
 
 kept_call kept_calls[MOST_KEPT_CALLS];
+static array_set unchanged_inputs;
+
+array_set kept_inputs_of(const kept_call *k)
+{
+    array_set all = k->inputs;
+    for (int i = 0; i < MAX_BUFFERS; i++)
+        all.at[i] = all.at[i].data ? all.at[i] : unchanged_inputs.at[i];
+    return all;
+}
 
 static void forget(kept_call *k)
 {
@@ -24,6 +33,7 @@ void forget_kept_calls(void)
 {
     for (int i = 0; i < MOST_KEPT_CALLS; i++)
         forget(&kept_calls[i]);
+    array_set_free(&unchanged_inputs);
 }
 
 lks_status timed_open(timed_calls *c, variant_buffers *vb, const array_set *base, const timing_order *order)
@@ -134,8 +144,6 @@ static lks_status recover_input(timed_calls *c, int buffer, kept_call *k)
 {
     variant_buffers *vb = c->buffers;
     const lks_buffer *b = &vb->problem.buffers[buffer];
-    if (!is_varied(c->fresh.ways[buffer]))
-        return array_convert(&c->fresh.base->at[buffer], b->type, &k->inputs.at[buffer]);
     array stored;
     TRY(array_create(&stored, vb->slots[buffer].type, b->shape));
     vary(c, buffer, k->draw);
@@ -147,13 +155,15 @@ static lks_status recover_input(timed_calls *c, int buffer, kept_call *k)
     return status;
 }
 
-lks_status timed_finish(timed_calls *c)
+lks_status timed_finish(timed_calls *c, array_set *base)
 {
     if (c->two_clocks && kept_calls[OTHER_FASTEST].seconds < kept_calls->seconds)
         swap_fastest();
     for (kept_call *k = kept_calls; k < kept_calls + MOST_KEPT_CALLS && k->draw; k++)
         EACH_BUFFER (i, &c->buffers->problem)
-            if (is_loaded(&c->buffers->problem.buffers[i]) && !k->inputs.at[i].data)
+            if (is_varied(c->fresh.ways[i]))
                 TRY(recover_input(c, i, k));
+    unchanged_inputs = *base;
+    *base = (array_set){0};
     return success();
 }

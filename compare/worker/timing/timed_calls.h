@@ -15,6 +15,8 @@ typedef struct {
 /* The calls that this process last kept: the fastest, one at random, the fastest by another clock if there
  * was one, and more at random. */
 extern kept_call kept_calls[MOST_KEPT_CALLS];
+/* Over memory that the kept calls own. */
+array_set kept_inputs_of(const kept_call *k);
 void forget_kept_calls(void);
 
 typedef struct {
@@ -37,7 +39,8 @@ lks_status timed_prepare(timed_calls *c);
 lks_status timed_record(timed_calls *c, double seconds);
 /* The calls that follow are timed by another clock, and so have a fastest of their own. */
 void timed_change_clock(timed_calls *c);
-/* After the last call: gives the kept calls their inputs, in the case's types. */
-lks_status timed_finish(timed_calls *c);
+/* After the last call: gives the kept calls their inputs, in the case's types. It takes `base` over, for
+ * the inputs that never changed. */
+lks_status timed_finish(timed_calls *c, array_set *base);
 
 #endif
