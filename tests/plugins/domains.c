@@ -1,6 +1,7 @@
 /* Right ports that rely on their inputs' domain, and so fail if a timed call's inputs leave it. */
 #include "../faults/port.h"
 
+#include <stddef.h>
 #include <stdlib.h>
 
 /* ---- scatter: y[order[i]] = x[i], for a permutation and an x in [2, 3) ---- */
@@ -29,6 +30,50 @@ static int scatter(lks_problem *p)
             abort();
         w.y[order[i]] = w.x[i];
     }
+    return 0;
+}
+
+/* ---- widths: of intervals, which are structs whose ends are generated together ---- */
+
+typedef struct {
+    float low, high, width;
+} interval;
+
+static void order_ends(lks_problem *p, void *data, uint64_t seed)
+{
+    (void)seed;
+    float *low = (float *)lks_data(p, "low"), *high = (float *)data;
+    for (int64_t i = 0; i < lks_int(p, "n"); i++) {
+        float least = fminf(low[i], high[i]);
+        high[i] = fmaxf(low[i], high[i]);
+        low[i] = least;
+    }
+}
+
+static void describe_widths(lks_problem *p)
+{
+    lks_shape shape = LKS_SHAPE(lks_int(p, "n"));
+    lks_buffer *all = lks_structs(p, "intervals", lks_int(p, "n"), sizeof(interval));
+    lks_set_field(lks_input(p, "low", LKS_F32, shape), all, offsetof(interval, low));
+    lks_buffer *high = lks_input(p, "high", LKS_F32, shape);
+    lks_set_field(high, all, offsetof(interval, high));
+    lks_set_generator(high, order_ends);
+    lks_set_field(lks_output(p, "width", LKS_F32, shape), all, offsetof(interval, width));
+}
+
+static int widths(lks_problem *p)
+{
+    interval *all = (interval *)lks_data(p, "intervals");
+    for (int64_t i = 0; i < lks_int(p, "n"); i++)
+        all[i].width = fabsf(all[i].high - all[i].low);
+    return 0;
+}
+
+static int ordered_widths(lks_problem *p)
+{
+    interval *all = (interval *)lks_data(p, "intervals");
+    for (int64_t i = 0; i < lks_int(p, "n"); i++)
+        all[i].width = all[i].high - all[i].low;
     return 0;
 }
 
@@ -117,6 +162,8 @@ LKS_PLUGIN(registry)
 {
     lks_add_variant(add_case(registry, "scatter", describe_scatter, scatter, 0, 99), "port", LKS_HOST,
                     scatter);
+    lks_add_variant(add_case(registry, "widths", describe_widths, widths, 0, 99), "ordered", LKS_HOST,
+                    ordered_widths);
     lks_case *signs = add_case(registry, "signs", describe_signs, run_reciprocal, 0, 99);
     ADD(signs, copies);
     lks_add_variant(signs, "validates", LKS_HOST, run_validates);

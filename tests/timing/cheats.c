@@ -99,6 +99,8 @@ Test(cheats, fresh_inputs_keep_to_ranges_and_generators)
 {
     shell_exits(0, IN_SCRATCH "lockstep sweep $ROOT/tests/plugins/domains.c scatter n=70000 -o r.jsonl");
     cr_assert_null(json_object_get(result_of("port"), "repeated_inputs"));
+    assert_lacks(shell_exits(0, "lockstep sweep tests/plugins/domains.c widths n=99,40000"),
+                 "not be changed");
     assert_has(shell_exits(0, IN_SCRATCH
                            "printf '2\\n2.5\\n2.9\\n' >x.csv; printf '1\\n2\\n0\\n' >order.csv; lockstep "
                            "sweep $ROOT/tests/plugins/domains.c scatter x=x.csv order=order.csv"),

@@ -2,22 +2,18 @@
 
 #include "common/random.h"
 #include "compare/worker/causes/from_timing.h"
-#include "compare/worker/judge/inputs.h"
 #include "compare/worker/timing/fresh_inputs.h"
 #include "compare/worker/timing/kept_calls.h"
 
-static lks_status order_timing(problem_check *e, const trial *afterwards, bool unaltered)
+static lks_status order_timing(problem_check *e, const trial *afterwards, timing_order *order)
 {
-    uint64_t seed = random_bits(~e->seed, 2 + unaltered);
-    timing_order order = {
-        .seed = (int64_t)(seed >> 11), .warm = e->request->mode.warm, .unaltered = unaltered};
     array_set inputs = {0};
     timing_free(e->reply->result.timing);
     e->reply->result.timing = NULL;
     announce_variant(e, afterwards, NULL);
-    lks_status status = make_inputs(&e->problem, PATTERN_SIGNED, seed, &inputs);
+    lks_status status = make_base_inputs(&e->problem, order, &inputs);
     if (!status.code)
-        status = direct_runner(e, &time_exchange, &order, &inputs, NULL);
+        status = direct_runner(e, &time_exchange, order, &inputs, NULL);
     array_set_free(&inputs);
     return status;
 }
@@ -50,10 +46,10 @@ static lks_status explain(problem_check *e, kept_review *r, bool *inputs_at_faul
     return success();
 }
 
-static lks_status time_and_judge(problem_check *e, const trial *afterwards, bool unaltered,
+static lks_status time_and_judge(problem_check *e, const trial *afterwards, timing_order *order,
                                  bool *inputs_at_fault)
 {
-    lks_status status = order_timing(e, afterwards, unaltered);
+    lks_status status = order_timing(e, afterwards, order);
     *inputs_at_fault =
         (status.code == LKS_ERROR_FAILED || status.code == LKS_ERROR_UNAVAILABLE) && !e->reply->poisoned;
     TRY(status);
@@ -77,11 +73,14 @@ static lks_status time_and_judge(problem_check *e, const trial *afterwards, bool
 lks_status time_problem(problem_check *e, const trial *afterwards)
 {
     bool inputs_at_fault = false;
-    lks_status status = time_and_judge(e, afterwards, false, &inputs_at_fault);
-    if (!inputs_at_fault || !alters_inputs(&e->problem))
+    timing_order order = {.seed = (int64_t)(random_bits(~e->seed, 2) >> 12), .warm = e->request->mode.warm};
+    lks_status status = time_and_judge(e, afterwards, &order, &inputs_at_fault);
+    if (!inputs_at_fault || !alters_inputs(&e->problem, &order))
         return status;
     finding_free(e->finding);
     e->finding = NULL;
     e->in_reference = false;
-    return time_and_judge(e, afterwards, true, &inputs_at_fault);
+    order.seed++;
+    order.unaltered = true;
+    return time_and_judge(e, afterwards, &order, &inputs_at_fault);
 }

@@ -83,6 +83,8 @@ static const lks_buffer *named_buffer(const lks_problem *p, const char *name)
 
 void *lks_data(const lks_problem *p, const char *buffer)
 {
+    if (p->asked_data)
+        *p->asked_data = true;
     return named_buffer(p, buffer)->data;
 }
 

@@ -151,6 +151,7 @@ struct lks_problem {
     lks_call_kind call_kind;
     bool launch_refused; /* by the device, in the last call */
     bool *personal;      /* if not NULL, set when a callback asks for something of its variant's own */
+    bool *asked_data;    /* if not NULL, set when a callback calls lks_data */
     int *raised;         /* if not NULL, receives the floating-point flags that a call raises */
     lks_status reason;   /* from lks_skip, lks_fail or lks_forward */
 };

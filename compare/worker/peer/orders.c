@@ -12,7 +12,7 @@ SCHEMA(PART(failure, refusal, 0), FIELD(faulted, 0), FIELD(bad_address, 0), FIEL
 #undef RECORD
 
 #define RECORD timing_order
-SCHEMA(FIELD(seed, 0), FIELD(warm, 0), FIELD(unaltered, 0));
+SCHEMA(FIELD(seed, 0), FIELD(warm, 0), FIELD(unaltered, 0), FIELD(joint, 0));
 #undef RECORD
 
 #define RECORD stream_order

@@ -30,7 +30,8 @@ DECLARE_RECORD(call_report);
 typedef struct {
     int64_t seed;
     bool warm;
-    bool unaltered; /* see choose_fresh_ways */
+    bool unaltered; /* what would be altered is generated or held */
+    bool joint;     /* a generator reads or rewrites other inputs */
 } timing_order;
 DECLARE_RECORD(timing_order);
 

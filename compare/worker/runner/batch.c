@@ -98,7 +98,7 @@ lks_status batch_fill(batch *b, const push_order *order)
 {
     if (order->fresh && (!b->fresh.problem || b->fresh.seed != (uint64_t)order->inputs.seed)) {
         fresh_close(&b->fresh);
-        fresh_open(&b->fresh, b->problem, b->inputs, order->inputs.seed, order->inputs.unaltered);
+        fresh_open(&b->fresh, b->problem, b->inputs, &order->inputs);
     }
     for (int item = 0; item < b->items; item++) {
         if (order->fresh)

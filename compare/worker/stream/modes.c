@@ -5,7 +5,6 @@
 #include "common/system.h"
 #include "compare/worker/causes/locate.h"
 #include "compare/worker/device/room.h"
-#include "compare/worker/judge/inputs.h"
 #include "compare/worker/judge/stand_in.h"
 #include "compare/worker/peer/orders.h"
 #include "compare/worker/peer/peer.h"
@@ -133,9 +132,10 @@ static lks_status time_mode(streaming *s, stream_mode mode, double *seconds)
     for (int i = 0; i < CHECKED_PUSHES; i++)
         TRY(push_checked(s, mode));
     lks_status status = push_timed(s, mode, seconds);
-    if (!status.code || !s->inputs_at_fault || s->order.inputs.unaltered || !alters_inputs(s->problem))
+    if (!status.code || !s->inputs_at_fault || !alters_inputs(s->problem, &s->order.inputs))
         return status;
-    s->order.inputs = (timing_order){.seed = s->order.inputs.seed + 1, .unaltered = true};
+    s->order.inputs.seed++;
+    s->order.inputs.unaltered = true;
     return push_timed(s, mode, seconds);
 }
 
@@ -171,15 +171,17 @@ static lks_status forecast(const streaming *s, stream_result *r)
     return success();
 }
 
-/* Every kind has the first one's constants. */
+/* Every kind has the first one's constants, and whatever was generated with them. */
 static lks_status open_kind(streaming *s, int kind, const subject *about)
 {
     array_set own = {0};
     uint64_t seed = random_bits(about->seed, kind);
-    lks_status status = make_inputs(s->problem, PATTERN_SIGNED, seed, &own);
+    timing_order made = {.seed = (int64_t)seed};
+    lks_status status = make_base_inputs(s->problem, &made, &own);
+    s->order.inputs.joint = made.joint;
     array_set given = own;
     EACH_BUFFER (i, s->problem)
-        if (kind && s->problem->buffers[i].constant)
+        if (kind && (s->problem->buffers[i].constant || (made.joint && has_constants(s->problem))))
             given.at[i] = s->judges->expected->inputs.at[i];
     if (!status.code)
         status = judge_open(&s->judges[kind], s->problem, &s->reference,

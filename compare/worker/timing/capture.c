@@ -1,7 +1,6 @@
 #include "compare/worker/timing/capture.h"
 
 #include "common/system.h"
-#include "compare/worker/judge/inputs.h"
 #include "compare/worker/timing/recorder.h"
 #include "compare/worker/timing/timed_calls.h"
 #include "compare/worker/timing/usage.h"
@@ -164,18 +163,18 @@ static lks_status count_context(const capture *c, const backend *on)
     return success();
 }
 
-static lks_status record(capture *c, const lks_problem *p, const timing_order *order, json_t *trace)
+static lks_status record(capture *c, const lks_problem *p, timing_order order, json_t *trace)
 {
     const backend *on = p->variant->backend;
     TRY(variant_check_problem(p->variant, p));
     if (on->is_gpu)
         TRY(count_context(c, on));
-    TRY(make_inputs(p, PATTERN_SIGNED, (uint64_t)order->seed, &c->inputs));
+    TRY(make_base_inputs(p, &order, &c->inputs));
     TRY(buffers_open(&c->buffers, p, p->variant));
     TRY(recorder_start(on));
     lks_status status = start_up(c);
     if (!status.code)
-        status = repeat(c, order);
+        status = repeat(c, &order);
     recorder_stop(trace);
     return status;
 }
@@ -184,7 +183,7 @@ lks_status capture_trace(const lks_problem *p, const timing_order *order, json_t
 {
     capture *c = zeroed(1, sizeof *c);
     c->memory = object_at(trace, "memory");
-    lks_status status = record(c, p, order, trace);
+    lks_status status = record(c, p, *order, trace);
     if (!status.code) {
         put(trace, "calls", json_integer(c->call_count));
         keep_wanted(c, trace);

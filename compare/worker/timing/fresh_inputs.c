@@ -22,43 +22,54 @@ static bool needs_host(const lks_problem *p, const lks_buffer *b)
     return b->generator || *p->variant->model;
 }
 
-/* Generators may work together, so either all of them are called, or none. */
-static bool calls_generators(const lks_problem *p)
+/* Generators may work together, so either all of them are called, or none. Joint ones make every input anew,
+ * which would undo a constant or a file. */
+static bool calls_generators(const lks_problem *p, const timing_order *order)
 {
     int64_t elements = 0;
     bool indices = false;
     EACH_BUFFER (i, p) {
         const lks_buffer *b = &p->buffers[i];
-        if (should_change(b) && needs_host(p, b) && !lks_given(p, b->name)) {
+        if (order->joint && (b->constant || lks_given(p, b->name)))
+            return false;
+        if (should_change(b) && (order->joint || needs_host(p, b)) && !lks_given(p, b->name)) {
             elements += shape_elements(&b->shape);
             indices = indices || may_be_indices(b);
         }
     }
-    return indices || elements <= MOST_GENERATED_ELEMENTS;
+    return order->unaltered || indices || elements <= MOST_GENERATED_ELEMENTS;
 }
 
-void choose_fresh_ways(const lks_problem *p, bool unaltered, fresh_way *ways)
+static void choose_ways(const lks_problem *p, const timing_order *order, fresh_way *ways)
 {
-    bool generating = unaltered || calls_generators(p);
+    bool generating = calls_generators(p, order);
     int changing = 0;
     EACH_BUFFER (i, p)
         changing += should_change(&p->buffers[i]);
     EACH_BUFFER (i, p) {
         const lks_buffer *b = &p->buffers[i];
-        bool plain = !b->generator && (changing == 1 || b->range.lo < b->range.hi);
+        bool given = lks_given(p, b->name), structured = order->joint || needs_host(p, b);
+        bool any_will_do = !order->joint && !b->generator && (changing == 1 || b->has_range);
         if (!should_change(b))
             ways[i] = FRESH_NEVER;
-        else if (lks_given(p, b->name))
-            ways[i] = unaltered || (may_be_indices(b) && !plain) ? FRESH_HELD : FRESH_ALTERED;
+        else if (!given && (!structured || generating))
+            ways[i] = structured ? FRESH_GENERATED : FRESH_DRAWN;
         else
-            ways[i] = !needs_host(p, b) ? FRESH_DRAWN : generating ? FRESH_GENERATED : FRESH_ALTERED;
+            ways[i] = order->unaltered || (may_be_indices(b) && !any_will_do) ? FRESH_HELD : FRESH_ALTERED;
     }
 }
 
-bool alters_inputs(const lks_problem *p)
+lks_status make_base_inputs(const lks_problem *p, timing_order *order, array_set *base)
+{
+    lks_problem watched = *p;
+    watched.asked_data = &order->joint;
+    return make_inputs(&watched, PATTERN_SIGNED, (uint64_t)order->seed, base);
+}
+
+bool alters_inputs(const lks_problem *p, const timing_order *order)
 {
     fresh_way ways[MAX_BUFFERS];
-    choose_fresh_ways(p, false, ways);
+    choose_ways(p, order, ways);
     EACH_BUFFER (i, p)
         if (ways[i] == FRESH_ALTERED)
             return true;
@@ -103,10 +114,10 @@ static void plan_alteration(const lks_problem *p, const lks_buffer *b, const arr
     v->peak = fmax(fmax(seen.hi - v->centre, v->centre - seen.lo), dtype_of(LKS_F64)->tiny);
 }
 
-void fresh_open(fresh_inputs *f, const lks_problem *p, const array_set *base, uint64_t seed, bool unaltered)
+void fresh_open(fresh_inputs *f, const lks_problem *p, const array_set *base, const timing_order *order)
 {
-    *f = (fresh_inputs){.problem = p, .base = base, .seed = seed};
-    choose_fresh_ways(p, unaltered, f->ways);
+    *f = (fresh_inputs){.problem = p, .base = base, .seed = (uint64_t)order->seed, .joint = order->joint};
+    choose_ways(p, order, f->ways);
     EACH_BUFFER (i, p) {
         const lks_buffer *b = &p->buffers[i];
         variation *v = &f->variations[i];
@@ -130,15 +141,15 @@ static uint64_t seed_of(const fresh_inputs *f, int buffer, int64_t draw)
     return random_bits(random_bits(f->seed, draw), buffer);
 }
 
-static lks_status generate(fresh_inputs *f, int buffer)
+/* Joint inputs are all made at the first that is asked for. */
+static lks_status generate(fresh_inputs *f, int buffer, array_set *made)
 {
-    array made = {0}, stored = {0}, *last = &f->generated.at[buffer];
-    lks_status status = generate_input(f->problem, &f->problem->buffers[buffer], PATTERN_SIGNED,
-                                       seed_of(f, buffer, f->draw), &made);
-    if (!status.code)
-        status = array_convert(&made, f->variations[buffer].type, &stored);
-    array_free(&made);
-    TRY(status);
+    array stored, *own = &made->at[buffer], *last = &f->generated.at[buffer];
+    uint64_t seed = seed_of(f, buffer, f->draw);
+    if (!own->data)
+        TRY(f->joint ? make_inputs(f->problem, PATTERN_SIGNED, seed, made)
+                     : generate_input(f->problem, &f->problem->buffers[buffer], PATTERN_SIGNED, seed, own));
+    TRY(array_convert(own, f->variations[buffer].type, &stored));
     f->changed[buffer] = f->changed[buffer] || (last->data && !arrays_identical(last, &stored));
     array_free(last);
     *last = stored;
@@ -147,11 +158,14 @@ static lks_status generate(fresh_inputs *f, int buffer)
 
 lks_status fresh_next(fresh_inputs *f)
 {
+    array_set made = {0};
+    lks_status status = success();
     f->draw++;
     EACH_BUFFER (i, f->problem)
-        if (f->ways[i] == FRESH_GENERATED)
-            TRY(generate(f, i));
-    return success();
+        if (f->ways[i] == FRESH_GENERATED && !status.code)
+            status = generate(f, i, &made);
+    array_set_free(&made);
+    return status;
 }
 
 /* All of a set's inputs shrink by one factor, between 1/2 and 1, so that they stay in proportion. Steps of

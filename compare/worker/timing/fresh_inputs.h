@@ -3,6 +3,7 @@
 #define COMPARE_WORKER_TIMING_FRESH_INPUTS_H
 
 #include "compare/worker/device/variant_buffers.h"
+#include "compare/worker/peer/orders.h"
 
 typedef enum {
     FRESH_NEVER,     /* it is no input, or is constant or unread */
@@ -16,6 +17,7 @@ typedef struct {
     const lks_problem *problem;
     const array_set *base; /* ordinary inputs, which must outlive this */
     uint64_t seed;
+    bool joint;
     fresh_way ways[MAX_BUFFERS];
     variation variations[MAX_BUFFERS];
     int64_t draw;        /* the number of the current set of inputs */
@@ -23,11 +25,11 @@ typedef struct {
     bool changed[MAX_BUFFERS];
 } fresh_inputs;
 
-/* With `unaltered`, what would be altered is generated or held. */
-void choose_fresh_ways(const lks_problem *p, bool unaltered, fresh_way *ways);
-bool alters_inputs(const lks_problem *p);
+/* Makes ordinary inputs from the order's seed, and notes in the order whether they are joint. */
+lks_status make_base_inputs(const lks_problem *p, timing_order *order, array_set *base);
+bool alters_inputs(const lks_problem *p, const timing_order *order);
 
-void fresh_open(fresh_inputs *f, const lks_problem *p, const array_set *base, uint64_t seed, bool unaltered);
+void fresh_open(fresh_inputs *f, const lks_problem *p, const array_set *base, const timing_order *order);
 void fresh_close(fresh_inputs *f);
 /* Moves on to the next set. */
 lks_status fresh_next(fresh_inputs *f);

@@ -3,8 +3,6 @@
 #include "common/random.h"
 #include "common/system.h"
 
-#include <assert.h>
-
 /* Keeping a call costs a copy of its outputs, so large ones are kept less often. */
 enum { SMALL_OUTPUT_BYTES = 1 << 20 };
 enum { OTHER_FASTEST = 2 };
@@ -40,23 +38,27 @@ lks_status timed_open(timed_calls *c, variant_buffers *vb, const array_set *base
 {
     *c = (timed_calls){.buffers = vb, .warm_cache = order->warm};
     forget_kept_calls();
-    fresh_open(&c->fresh, &vb->problem, base, (uint64_t)order->seed, order->unaltered);
+    fresh_open(&c->fresh, &vb->problem, base, order);
     EACH_BUFFER (i, &vb->problem) {
         const placed_buffer *s = &vb->slots[i];
-        assert(s->rows == 1);
+        if (is_varied(c->fresh.ways[i]) && s->rows > 1)
+            TRY(vb->device->map(s->width * s->rows, &c->dense[i]));
         if (c->fresh.ways[i] != FRESH_ALTERED || !vb->device->queued)
             continue;
-        TRY(vb->device->map(s->width, &c->bases[i]));
-        vb->device->copy(flat_copy(c->bases[i].base, s->source, s->width));
+        TRY(vb->device->map(s->width * s->rows, &c->bases[i]));
+        vb->device->copy(flat_copy(c->bases[i].base, s->source, s->width * s->rows));
     }
     return buffers_keep(vb);
 }
 
 void timed_close(timed_calls *c)
 {
-    for (int i = 0; i < MAX_BUFFERS; i++)
+    for (int i = 0; i < MAX_BUFFERS; i++) {
         if (c->bases[i].base)
             c->buffers->device->unmap(c->bases[i]);
+        if (c->dense[i].base)
+            c->buffers->device->unmap(c->dense[i]);
+    }
     fresh_close(&c->fresh);
     *c = (timed_calls){0};
 }
@@ -66,7 +68,10 @@ static void vary(const timed_calls *c, int buffer, int64_t draw)
     const placed_buffer *s = &c->buffers->slots[buffer];
     variation v = fresh_variation(&c->fresh, buffer, draw);
     const void *base = c->bases[buffer].base ? c->bases[buffer].base : s->source;
-    c->buffers->device->vary(&v, s->data, v.kind == VARY_DRAW ? NULL : base);
+    char *dense = c->dense[buffer].base;
+    c->buffers->device->vary(&v, dense ? dense : s->data, v.kind == VARY_DRAW ? NULL : base);
+    if (dense)
+        c->buffers->device->copy(buffers_upload(s, dense));
 }
 
 lks_status timed_refresh(timed_calls *c)
@@ -81,7 +86,7 @@ lks_status timed_refresh(timed_calls *c)
             vary(c, i, c->fresh.draw);
         else if (c->fresh.ways[i] == FRESH_GENERATED)
             vb->device->copy(buffers_upload(s, c->fresh.generated.at[i].data));
-        else if (is_written(b) && !is_loaded(b))
+        else if (is_written(b) && !is_loaded(b) && s->rows == 1)
             vb->device->fill(s->data, poison_byte(1), s->width);
     }
     return success();

@@ -24,6 +24,7 @@ typedef struct {
     bool warm_cache;
     fresh_inputs fresh;
     device_region bases[MAX_BUFFERS]; /* of altered inputs, on a device with memory of its own */
+    device_region dense[MAX_BUFFERS]; /* where a field of a struct is made, before it is spread */
     int64_t count;
     bool two_clocks;
 } timed_calls;
