@@ -48,6 +48,7 @@ static bool mixes_precisions(const lks_problem *p)
  * in either case, for the arithmetic that libraries do. */
 static lks_status measure_arithmetic(expectation *e, const noise_probe *probe, int batch)
 {
+    e->black_box = e->black_box || !is_reference(probe->reference->problem.variant); /* a stand-in */
     if (!e->black_box) {
         scale_allowed(probe, 0.5);
         jitter_outcome outcome = measure_jitter(e, batch, probe->allowed);
