@@ -2,9 +2,12 @@
 
 import contextlib
 import importlib.util
+import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
+
+import numpy as np
 
 from . import _allocators, _native
 from ._arguments import bind, results_of
@@ -26,6 +29,18 @@ def _library_for(variant: Variant) -> Library:
     if dynamo := sys.modules.get("torch._dynamo"):
         dynamo.config.cache_size_limit = dynamo.config.accumulated_cache_size_limit = _RECOMPILATIONS
     return arrays
+
+
+@contextlib.contextmanager
+def _keeping_flags() -> Iterator[None]:
+    """The engine reads the processor's flags to learn whether data is beyond a reference's range, and NumPy clears
+    them at each operation. So those that it saw are raised again, by products that have that effect."""
+    factors = {"overflow": (1e300, 1e300), "underflow": (1e-300, 1e-300), "invalid value": (math.inf, 0.0)}
+    seen: set[str] = set()
+    with np.errstate(all="call", call=lambda kind, _: seen.add(kind)):
+        yield
+    for kind in seen & set(factors):
+        math.prod(factors[kind])
 
 
 def _stream_of(p: Any) -> int:
@@ -107,9 +122,10 @@ class Call:
 
     def run(self, p: Any, watched: bool) -> None:
         self.arrays.use_stream(_stream_of(p))
-        with _allocators.watch(self.arrays) if watched else contextlib.nullcontext():
-            self.returned = self.invoke()
-        self.deliver()
+        with _keeping_flags():
+            with _allocators.watch(self.arrays) if watched else contextlib.nullcontext():
+                self.returned = self.invoke()
+            self.deliver()
         self.returned = None
 
     def deliver(self) -> None:

@@ -12,6 +12,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NoReturn
 
+import numpy as np
+
 from . import _cases, _kernelbench, _native
 from ._problems import c_text, explain
 from ._register import Registration
@@ -72,6 +74,7 @@ def serve(socket: int, has_compiled_plugins: bool) -> NoReturn:
     ffi, engine = _native.interface(), _native.engine()
     if has_compiled_plugins:  # which look for lockstep.h's functions in the process
         ctypes.CDLL(_native.worker_path(), os.RTLD_GLOBAL)
+    np.seterr(all="ignore")  # inputs are meant to reach the ends of their range
     cases = _cases.collected = []
     registrations: list[Registration] = []
     complaints = []

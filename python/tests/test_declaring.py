@@ -11,7 +11,8 @@ def run(shared_folder, plugins):
 @pytest.mark.parametrize(
     "target",
     """double/reference double/into double/tuned double/half double/fours double/planned pair/right axpy/reference
-    axpy/fresh slide/right viewed/right scatter/reference scatter/through_scratch rough/within""".split(),
+    axpy/fresh slide/right viewed/right scatter/reference scatter/through_scratch rough/within
+    underflows/right""".split(),
 )
 def test_right_ports_pass(run, target):
     assert run.verdicts(target) == {"pass"} or run.verdicts(target) == {"pass", "skip"}

@@ -177,3 +177,12 @@ def misdefined(x):
 
 
 misdefined.oracle(lambda x: x.astype("f8") - 1)
+
+
+@lockstep.case(x="f32[n]", n=(1, 4))
+def underflows(x):
+    """On small inputs the tenth power is 0, so nothing can be judged there."""
+    return np.abs(x**10) ** np.float32(0.1)
+
+
+underflows.variant(np.abs, name="right")
