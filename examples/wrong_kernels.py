@@ -2,10 +2,8 @@
 
 As a plug-in, it has Lockstep judge them. As a script, it judges each as its author might have: with
 torch.testing.assert_close at its default tolerances, on five draws of torch.randn, at a round size and at a
-ragged one. Each try is a process of its own, since a stray access may spoil the rest.
+ragged one.
 """
-
-import multiprocessing
 
 import torch
 import triton
@@ -128,23 +126,19 @@ def atomics_into_empty(x):
     return out
 
 
-def assert_close(case, variant, shape):
+def is_caught(case, variant, shape):
     state = [variant.setup()] if variant.setup else []
+    answers.clear()
+    torch.cuda.empty_cache()
     torch.manual_seed(0)
     try:
         for _ in range(5):
             x = torch.randn(shape, device="cuda")
             expected = case(x)
             torch.testing.assert_close(variant.function(x, *state), expected)
-    except (AssertionError, RuntimeError):
-        raise SystemExit(1) from None
-
-
-def is_caught(*arguments):
-    child = multiprocessing.get_context("fork").Process(target=assert_close, args=arguments)
-    child.start()
-    child.join()
-    return "caught" if child.exitcode else "missed"
+    except AssertionError:
+        return "caught"
+    return "missed"
 
 
 if __name__ == "__main__":
