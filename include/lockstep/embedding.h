@@ -27,7 +27,7 @@ typedef struct lks_buffer_facts {
     lks_type type, stored; /* as described, and as the problem's variant holds it */
     lks_shape shape;
     int is_pitched, pitch_axis;
-    int is_optional, is_unread;
+    int is_optional, is_empty;
 } lks_buffer_facts;
 
 /* These return 0 past the last. */

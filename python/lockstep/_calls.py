@@ -47,6 +47,10 @@ def _stream_of(p: Any) -> int:
     return int(_native.interface().cast("uintptr_t", _native.engine().lks_stream(p)))
 
 
+def tuning_of(p: Any, variant: Variant) -> dict[str, int]:
+    return {name: _native.engine().lks_int(p, name.encode()) for name in variant.tuning}
+
+
 class Call:
     """A function with its arguments, which are made once for each placing of the buffers."""
 
@@ -56,9 +60,8 @@ class Call:
         self.layout = layout = problems.layout(p)
         self.views = problems.views(p, layout, self.arrays, as_stored=True)
         case, values = problems.case, problems.values(p)
-        tuning = {name: _native.engine().lks_int(p, name.encode()) for name in variant.tuning}
         learnt = [name for name in layout.returned if case.reference and name not in case.arrays]
-        self.offered = {**values, **case.constants, **tuning, **self.views}
+        self.offered = {**values, **case.constants, **tuning_of(p, variant), **self.views}
         self.if_needed = {name: self.offered.pop(name) for name in learnt} | {"stream": _stream_of(p)}
         if len(learnt) > 1:
             self.if_needed["out"] = tuple(self.views[name] for name in learnt)

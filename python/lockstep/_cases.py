@@ -35,6 +35,8 @@ class Variant:
     tuning: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     accept: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     require_multiple: Mapping[str, int] = dataclasses.field(default_factory=dict)
+    require_power_of_two: Sequence[str] = ()
+    condition: str | None = None
     require_alignment: int | None = None
     precision: str | None = None
     store_as: str | Mapping[str, str] | None = None
@@ -74,6 +76,10 @@ def _module_being_imported() -> str | None:
     return frame.f_globals.get("__name__") if frame.f_code.co_name == "<module>" else None
 
 
+def _leave_as_drawn() -> None:
+    """Tells the engine that an input has a structure, which another generator gives it."""
+
+
 def name_of(function: Function) -> str:
     return str(getattr(function, "__name__", type(function).__name__)).strip("<>")
 
@@ -90,7 +96,6 @@ class Case:
     constants: dict[str, Any] = dataclasses.field(default_factory=dict)
     checks: Sequence[str] = ()
     sweeps: Sequence[str] = ()
-    where: str | None = None
     flops: str | float = 0
     bytes: str | float = 0
     rate: tuple[str, str | float] | None = None
@@ -100,8 +105,10 @@ class Case:
     gradients: bool | Sequence[str] = False
     variants: list[Variant] = dataclasses.field(default_factory=list, init=False)
     callbacks: dict[str, Function] = dataclasses.field(default_factory=dict, init=False)
+    learnt: dict[str, Array] = dataclasses.field(default_factory=dict, init=False)  # options for such outputs
 
     def __post_init__(self) -> None:
+        self.learnt = {name: self.arrays.pop(name) for name, array in list(self.arrays.items()) if not array.type}
         for name, array in self.arrays.items():
             choice = self.parameters.get(array.type)
             if array.type not in TYPES and not (isinstance(choice, Choice) and set(choice.values) <= set(TYPES)):
@@ -148,6 +155,25 @@ class Case:
         self.callbacks["error_model"] = function
         return function
 
+    def generator(self, function: F) -> F:
+        """Makes several inputs together: it changes them in place, or returns a dictionary of them."""
+        names = [name for name, array in self.arrays.items() if array.role in ("input", "inout")]
+        for name in names:
+            own = function if name == names[-1] else self.arrays[name].generator or _leave_as_drawn
+            self.arrays[name] = dataclasses.replace(self.arrays[name], generator=own)
+        return function
+
+    def checker(self, function: F | str, output: str = "out") -> Any:
+        """Judges an output's `answer` in place of the comparison, by returning false or raising an exception.
+
+        It may also take `expected`, the inputs and the other outputs. @case.checker("out1") names the output.
+        """
+        if isinstance(function, str):
+            return lambda later: self.checker(later, function)
+        among = self.arrays if output in self.arrays else self.learnt
+        among[output] = dataclasses.replace(among.get(output, _specs.output()), checker=function)
+        return function
+
     def inspector(self, function: F) -> F:
         """Looks over the inputs of `lockstep run`, and raises an exception to refuse them."""
         self.callbacks["inspector"] = function
@@ -171,7 +197,15 @@ class Case:
 
 
 _CASE_OPTIONS = {f.name for f in dataclasses.fields(Case) if f.kw_only and f.init}
-_REFERENCE_OPTIONS = {"arrays", "device", "accept", "require_multiple", "unit_scale"}
+_REFERENCE_OPTIONS = {
+    "arrays",
+    "device",
+    "accept",
+    "require_multiple",
+    "require_power_of_two",
+    "condition",
+    "unit_scale",
+}
 
 
 def case(**keywords: Any) -> Callable[[Function], Case]:

@@ -124,7 +124,8 @@ def case_from_examples(reference: Function, arguments: Mapping[str, Any], vary: 
     if vary:
         _free_the_sizes(case, values)
         at_example = " and ".join(f"{name} == {extent}" for name, extent in sizes.items()) or "True"
-        case.where = f"inputs == 'generated' or {at_example}"
+        assert case.reference
+        case.reference.condition = f"inputs == 'generated' or {at_example}"
         case.checks = [" ".join(f"{name}={extent}" for name, extent in sizes.items()) + " inputs=generated,example"]
     return case
 

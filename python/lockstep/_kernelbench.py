@@ -37,7 +37,11 @@ class Problem:
         results = self._try(given)
         plain = {name for name, x in tensors.items() if any(x is y and not x._version for y in drawn)}
         free = plain if plain and self._takes_signed(given, plain) else set()
-        arrays = {name: self._input(name, tensor, name in free) for name, tensor in tensors.items()}
+        arrays = {name: array_like(x, tuple(map(str, x.shape))) for name, x in tensors.items()}
+        kept = [name for name in tensors if name not in free]
+        for name in kept:  # the last makes them all, from one call of get_inputs
+            generator = functools.partial(self._generate, kept if name == kept[-1] else [])
+            arrays[name] = dataclasses.replace(arrays[name], generator=generator)
         for name, result in results.items():
             arrays[name] = Array("output", type_name(result.dtype), tuple(map(str, result.shape)))
         self.case = Case(
@@ -50,6 +54,10 @@ class Problem:
     def _inputs(self, seed: int) -> list[Any]:
         self.torch.manual_seed(seed)
         return list(self.module.get_inputs())
+
+    def _generate(self, names: list[str], seed: int) -> dict[str, Any]:
+        inputs = self._inputs(seed) if names else []
+        return {name: inputs[self.names.index(name)] for name in names}
 
     @contextlib.contextmanager
     def _noting_draws(self) -> Iterator[list[Any]]:
@@ -82,13 +90,6 @@ class Problem:
             return all(result.isfinite().all() for result in self._try(given | signed).values())
         except (RuntimeError, ValueError):
             return False
-
-    def _input(self, name: str, example: Any, is_free: bool) -> Array:
-        def generator(seed: int) -> Any:
-            return self._inputs(seed)[self.names.index(name)]
-
-        array = array_like(example, tuple(map(str, example.shape)))
-        return dataclasses.replace(array, generator=None if is_free else generator, strided=False)
 
     def _build(self, kind: type) -> Any:
         """Each side draws its weights from one seed. Dropout is off, since it would be drawn apart."""

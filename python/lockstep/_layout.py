@@ -12,7 +12,7 @@ import numpy as np
 from ._arguments import bind, parameters_of, results_of
 from ._arrays import TYPES, Library, Shape, is_real, library, library_of, type_name
 from ._cases import Case
-from ._specs import Array, Size, Values, evaluate
+from ._specs import Array, Size, Values, evaluate, output
 
 # Far enough to show an extent that stops growing, and near enough for a quadratic reference to be quick.
 _LARGEST_PROBE = 2053
@@ -52,31 +52,34 @@ def usual_arguments(case: Case) -> list[str]:
     return named if set(named) >= {*inputs, *case.constants} else inputs + list(case.constants)
 
 
-def generate(case: Case, spec: Array, data: Any, values: Values, seed: int) -> None:
-    assert spec.generator
-    offered = {**values, "data": data, "seed": seed, "rng": np.random.default_rng(seed)}
-    made = bind(spec.generator, offered, ["data"])[0]()
-    if made is not None and made is not data:
-        host = host_library(case)
-        host.copy(data, host.take(made, type_name(data.dtype)).reshape(data.shape))
+def generate(case: Case, name: str, inputs: Values, values: Values, seed: int) -> None:
+    generator, host = case.arrays[name].generator, host_library(case)
+    assert generator
+    offered = {**values, **inputs, "data": inputs[name], "seed": seed, "rng": np.random.default_rng(seed)}
+    made = bind(generator, offered, ["data"])[0]()
+    for to, array in made.items() if isinstance(made, dict) else [(name, made)]:
+        if array is not None and array is not inputs[to]:
+            host.copy(inputs[to], host.take(array, type_name(inputs[to].dtype)).reshape(inputs[to].shape))
 
 
-def sample_input(case: Case, spec: Array, values: Values) -> Any:
+def sample_inputs(case: Case, values: Values) -> dict[str, Any]:
     """Values like those that the engine will give, on the host."""
-    type, shape, rng = spec.type_in(values), spec.shape_in(values), np.random.default_rng(0)
-    lo, hi = spec.range or ((-1, 1) if is_real(type) else (0, 1) if type == "bool" else (1, 100))
-    raw = rng.uniform(lo, hi, shape) if is_real(type) else rng.integers(int(lo), int(hi), shape, endpoint=True)
-    data = host_library(case).take(np.asarray(raw), type)
-    if spec.generator:
-        generate(case, spec, data, values, 0)
-    return data
+    inputs, rng = {}, np.random.default_rng(0)
+    for name, spec in case.arrays.items():
+        type, shape = spec.type_in(values), spec.shape_in(values)
+        lo, hi = spec.range or ((-1, 1) if is_real(type) else (0, 1) if type == "bool" else (1, 100))
+        raw = rng.uniform(lo, hi, shape) if is_real(type) else rng.integers(int(lo), int(hi), shape, endpoint=True)
+        inputs[name] = host_library(case).take(np.asarray(raw), type)
+    for name in (name for name, spec in case.arrays.items() if spec.generator):
+        generate(case, name, inputs, values, 0)
+    return inputs
 
 
 def try_reference(case: Case, values: Values) -> tuple[dict[str, Any], frozenset[str]]:
     """Its results by name, and the inputs that it works on in place."""
     assert case.reference
     arrays = library(case.reference.arrays, case.reference.device)
-    inputs = {name: arrays.take(sample_input(case, spec, values)) for name, spec in case.arrays.items()}
+    inputs = {name: arrays.take(array) for name, array in sample_inputs(case, values).items()}
     before = {name: arrays.to_numpy(array).tobytes() for name, array in inputs.items()}
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")
@@ -102,7 +105,8 @@ def _behaviour(case: Case, values: Values) -> Behaviour:
 
 
 def allows(case: Case, values: Values) -> bool:
-    return not case.where or bool(evaluate(case.where, values))
+    assert case.reference
+    return bool(evaluate(case.reference.condition or True, values))
 
 
 class Layouts:
@@ -117,14 +121,14 @@ class Layouts:
 
     def _probes(self) -> Iterator[dict[str, int]]:
         assert self.case.reference
-        multiples = self.case.reference.require_multiple
+        multiples, powers = self.case.reference.require_multiple, self.case.reference.require_power_of_two
+
+        def fitted(name: str, value: int) -> int:
+            value = math.ceil(value / multiples.get(name, 1)) * multiples.get(name, 1)
+            return 1 << max(value - 1, 0).bit_length() if name in powers else value
 
         def point(wanted: Iterator[int]) -> dict[str, int]:
-            steps = {name: multiples.get(name, 1) for name in self.sizes}
-            return {
-                name: math.ceil(min(size.lo + next(wanted), size.hi) / steps[name]) * steps[name]
-                for name, size in self.sizes.items()
-            }
+            return {name: fitted(name, min(size.lo + next(wanted), size.hi)) for name, size in self.sizes.items()}
 
         small = point(itertools.count(4, 2))
         yield from (small, point(itertools.count(2 * len(small) + 5, -2)))
@@ -170,7 +174,9 @@ class Layouts:
                 if name in buffers:
                     raise TypeError(f"{name} is the name both of an input and of what the reference returns")
                 shape = tuple(values[e] if isinstance(e, str) else e for e in behaviour.extents[name])
-                buffers[name] = Buffer(behaviour.types[name], shape, Array("output", behaviour.types[name], ()))
+                buffers[name] = Buffer(behaviour.types[name], shape, self.case.learnt.get(name, output()))
+        for name in self.case.learnt.keys() - buffers.keys():
+            raise TypeError(f"{name} is declared with no type, and the reference returns {', '.join(returned)}")
         return Layout(buffers, returned, self._add_gradients(buffers, returned))
 
     def _add_gradients(self, buffers: dict[str, Buffer], returned: list[str]) -> dict[str, str]:

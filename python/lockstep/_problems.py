@@ -133,6 +133,8 @@ class Problems:
         roles: list[Role] = ["scratch", "input", "output", "inout"]
         buffers = {}
         for name, facts in self.buffers(p).items():
+            if facts.is_empty:
+                raise Unsupported(f"{name} is empty")
             spec = Array(roles[facts.is_read + 2 * facts.is_written], TYPE_OF_CODE[facts.type], ())
             buffers[name] = Buffer(spec.type, tuple(facts.shape.extent[0 : facts.shape.rank]), spec)
         return Layout(buffers, [name for name, buffer in buffers.items() if buffer.spec.role == "output"], {})

@@ -38,6 +38,11 @@ class Result:
         """One for each variant that failed: its smallest problem's `params`, and the `finding` there."""
         return list(self._of_type("diagnosis"))
 
+    @property
+    def fragile(self) -> list[Record]:
+        """The problems that passed, but not on hard data. With strict=True they fail."""
+        return [problem for problem in self.problems if problem.get("fragile")]
+
     def _of_type(self, type: str) -> Iterator[Record]:
         return (record for record in self.records if record["type"] == type)
 

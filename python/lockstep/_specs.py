@@ -48,6 +48,19 @@ class Array:
     order: tuple[int, ...] | None = None
     unwritten: bool = False
     tolerance: tuple[float, float] | None = None
+    error: float | None = None
+    zeroed: bool = False
+    alias: str | Sequence[str] = ()
+    field: tuple[str, int] | None = None
+    # Of an output with more than one right answer:
+    any_order: int | None = None
+    any_sign: int | None = None
+    order_with: str | None = None
+    any_tie: str | None = None
+    valid_count: str | None = None
+    random: str | None = None
+    residual: tuple[Function, float] | None = None
+    checker: Function | None = None
 
     def __post_init__(self) -> None:
         if self.order and sorted(self.order) != list(range(len(self.extents))):
@@ -76,9 +89,9 @@ def input(form: str, **options: Any) -> Array:
     return Array("input", *_parse(form), **options)
 
 
-def output(form: str, **options: Any) -> Array:
-    """An array that is written into, or returned."""
-    return Array("output", *_parse(form), **options)
+def output(form: str | None = None, **options: Any) -> Array:
+    """An array that is written into, or returned. With no form, the options are for one that is learnt."""
+    return Array("output", *_parse(form), **options) if form else Array("output", "", (), **options)
 
 
 def inout(form: str, **options: Any) -> Array:

@@ -47,7 +47,7 @@ def test_an_exception_comes_with_its_traceback(run):
 
 
 def test_advice_is_spelt_in_python(run):
-    assert run.finding("double/overwrites")["advice"].endswith('x=lockstep.inout("...")')
+    assert 'x=lockstep.inout("...")' in run.finding("double/overwrites")["advice"]
     assert "lks_" not in run.text
 
 

@@ -33,7 +33,7 @@ int lks_buffer_at(const lks_problem *p, int index, lks_buffer_facts *facts)
                                 .is_pitched = b->pitched,
                                 .pitch_axis = b->pitch_axis,
                                 .is_optional = b->optional,
-                                .is_unread = b->unread};
+                                .is_empty = b->empty};
     return 1;
 }
 

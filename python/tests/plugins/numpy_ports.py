@@ -116,7 +116,7 @@ axpy.variant(lambda x, y: y + 0.5 * x, name="ignores_a")
 
 
 @lockstep.case(
-    x="dtype[n]", h="dtype[k]", n=(1, 12), k=(1, 4), dtype=["f32", "f64"], flip=[False, True], where="k <= n"
+    x="dtype[n]", h="dtype[k]", n=(1, 12), k=(1, 4), dtype=["f32", "f64"], flip=[False, True], condition="k <= n"
 )
 def slide(x, h, flip):
     return np.correlate(x, h[::-1] if flip else h, "valid")
