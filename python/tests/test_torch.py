@@ -59,7 +59,7 @@ def test_right_ports_pass(run, target):
     [
         ("cube/secretly_bf16", "out["),
         ("cube/unwritten", "never written"),
-        ("cube/accumulates", "without clearing"),
+        ("cube/accumulates", "uncleared"),
         ("cube/miscompiled", "sign"),
         ("total/wrong", "out["),
         ("square/wrong", "grad_x["),

@@ -58,7 +58,7 @@ static block *take_block(const device *on, size_t bytes)
             continue;
         if (b->device == on && region->bytes >= needed)
             return b;
-        if (b->device)
+        if (region->base)
             b->device->unmap(*region);
         *b = (block){0};
         b->device = on->map(needed, region).code ? NULL : on;
