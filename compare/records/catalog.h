@@ -6,7 +6,7 @@
 
 typedef enum { PARAMETER_SIZE = 1, PARAMETER_INT, PARAMETER_REAL, PARAMETER_CHOICE } parameter_kind;
 
-const char *parameter_word(int kind);
+const char *parameter_word(int value);
 
 typedef struct {
     char *name;

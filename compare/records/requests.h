@@ -26,11 +26,13 @@ typedef struct {
     typedef request name##_asked;                                                                            \
     typedef reply name##_answered;                                                                           \
     extern const exchange name##_exchange
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 #define DEFINE_EXCHANGE(name, to, request, reply)                                                            \
     _Static_assert(_Generic((name##_asked *)0, request * : 1, default : 0) &&                                \
                        _Generic((name##_answered *)0, reply * : 1, default : 0),                             \
-                   "as declared"); /* NOLINT */                                                              \
+                   "as declared");                                                                           \
     const exchange name##_exchange = {#name, to, &request##_schema, &reply##_schema}
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* The compiler checks that the records are those of the exchange. */
 #define QUESTION(name, request, reply)                                                                       \
     ((question){&name##_exchange, (const name##_asked *){request}, (name##_answered *){reply}})

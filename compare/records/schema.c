@@ -247,10 +247,11 @@ static void clear_item(const field *f, void *item)
 void record_clear(const schema *s, void *record)
 {
     EACH_FIELD (f, s) {
+        bool on_heap = (f->flags & LIST) || (f->flags & POINTER);
         any_list items = items_of(f, record);
         for (int i = 0; i < items.count; i++)
             clear_item(f, items.at + i * item_size(f));
-        if (f->flags & (LIST | POINTER))
+        if (on_heap)
             free(items.at);
     }
     memset(record, 0, s->size);

@@ -4,7 +4,7 @@
 #ifndef LOCKSTEP_EMBEDDING_H
 #define LOCKSTEP_EMBEDDING_H
 
-#include "../lockstep.h"
+#include <lockstep.h>
 
 /* Adds a script's cases and variants. Returns NULL, or why it can't. */
 typedef const char *lks_script_fn(lks_registry *registry, const char *path);

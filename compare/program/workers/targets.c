@@ -1,5 +1,6 @@
 #include "compare/program/workers/targets.h"
 
+#include <assert.h>
 #include <fnmatch.h>
 
 static bool matches(const char *pattern, const char *name)
@@ -76,6 +77,7 @@ static lks_status check_named(const session *s, const char *option, const char *
             found = found || text_is(v->name, name);
     if (found || !s->targets.at)
         return success();
+    assert(s->targets.at);
     EACH (v, s->targets.at->of->variants)
         text_join(&variants, ", ", "%s", v->name);
     lks_status status = bad_input("%s is '%.100s', which is no variant; %.100s has %.250s", option, name,

@@ -21,7 +21,7 @@ static lks_status order_timing(problem_check *e, const trial *afterwards, timing
 /* An ordinary call on the same inputs tells a variant that cheats from one that can't take them. */
 static lks_status is_wrong_untimed(problem_check *e, kept_review *r, bool *wrong)
 {
-    call_record call = {.conditions = {.where = PLACE_GUARDED, .poisoned = {1, 1}}};
+    call_record call = {.conditions = {.where = PLACE_GUARDED, .poisoned = {.outputs = 1, .guards = 1}}};
     call_order order = order_for(&call.conditions);
     announce_variant(e, NULL, NULL);
     lks_status status = direct_runner(e, &call_exchange, &order, &r->inputs, &call);

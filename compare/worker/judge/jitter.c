@@ -5,6 +5,7 @@
 #include "compare/worker/judge/jitter_hook.h"
 #include "compare/worker/judge/watchdog.h"
 
+#include <assert.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -98,8 +99,8 @@ static void fold_run(batch_of_runs *t, const array_set *outputs, double roundoff
 static bool run_once(batch_of_runs *t, variant_buffers *vb, uint64_t seed)
 {
     const expectation *e = &t->expected;
-    for (const double *roundoff = (double[]){FLT_EPSILON / 2, DBL_EPSILON / 2, 0}; *roundoff > 0;
-         roundoff++) {
+    static const double roundoffs[] = {FLT_EPSILON / 2, DBL_EPSILON / 2};
+    for (const double *roundoff = roundoffs; roundoff < roundoffs + COUNT_OF(roundoffs); roundoff++) {
         bool wanted = false;
         EACH_BUFFER (b, &e->problem)
             wanted = wanted || (t->change[b] && output_roundoff(&e->problem, b) == *roundoff);
@@ -196,6 +197,7 @@ static int stop_server(void)
 static jitter_outcome run_batch(const char *path, const batch_of_runs *t)
 {
     const lks_problem *p = &t->expected.problem;
+    assert(p->of);
     if (server.of != p->of ||
         (p->given && p->given->count)) /* it knows only what the judge held when it began */
         stop_server();

@@ -57,7 +57,7 @@ static lks_status pass_copy(const expectation *e, int buffer, const array_set *o
     EACH_BUFFER (i, &e->problem)
         if (!status.code && outputs->at[i].data)
             status = array_convert(&outputs->at[i], e->problem.buffers[i].type, &copy.at[i]);
-    if (!status.code && zeros)
+    if (!status.code && zeros && copy.at[buffer].data)
         memset(copy.at[buffer].data, 0, array_bytes(&copy.at[buffer]));
     status = status.code ? status : pass_in_own_types(e, buffer, &copy);
     array_set_free(&copy);

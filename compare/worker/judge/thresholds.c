@@ -46,8 +46,8 @@ static int search_library(struct dl_phdr_info *library, size_t size, void *state
          part++) {
         uintptr_t start = library->dlpi_addr + part->p_vaddr;
         if (part->p_type == PT_LOAD && past_code && part->p_flags == PF_R && *library->dlpi_name)
-            scan(s, (const char *)start,
-                 LESSER(part->p_filesz, MOST_BYTES)); /* NOLINT(performance-no-int-to-ptr) */
+            /* NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as integers */
+            scan(s, (const char *)start, LESSER(part->p_filesz, MOST_BYTES));
         past_code = past_code || (part->p_type == PT_LOAD && s->code - start < part->p_memsz);
     }
     return past_code;

@@ -195,8 +195,8 @@ static void offer_option_tops(chooser *k)
         k->pinned = i;
         for (int64_t value = of->hi; value >= of->lo; value -= step) {
             k->pinned_value = (double)value;
-            if (!offer_one(k, -1, 33, 0, SMALL / 8))
-                offer_one(k, -1, 5, 0, SMALL / 8);
+            if (!offer_one(k, -1, 33, 0, SMALL / 8.0))
+                offer_one(k, -1, 5, 0, SMALL / 8.0);
         }
     }
     k->pinning = false;

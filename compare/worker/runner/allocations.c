@@ -2,6 +2,7 @@
 
 #include "compare/worker/device/guards.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,6 +52,7 @@ lks_status call_watched(variant_buffers *vb)
 /* Calls on one problem allocate alike, so the first free block mostly has the right size already. */
 static block *take_block(const device *on, size_t bytes)
 {
+    assert(on);
     size_t needed = bytes + 2UL * GUARD_BYTES + PROMISED_ALIGNMENT;
     for (block *b = blocks; b < blocks + MOST_BLOCKS; b++) {
         device_region *region = &b->placed.region;

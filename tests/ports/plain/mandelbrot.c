@@ -13,7 +13,8 @@ static int reference(lks_problem *p)
 {
     int n = lks_int(p, "n"), *count = lks_data(p, "count");
     FOR (i, n * n) {
-        float a = -2 + 2.5f * (i % n + 0.5f) / n, b = -1.25f + 2.5f * (i / n + 0.5f) / n, x = 0, y = 0, t;
+        int row = i / n;
+        float a = -2 + 2.5f * (i % n + 0.5f) / n, b = -1.25f + 2.5f * (row + 0.5f) / n, x = 0, y = 0, t;
         int k = 0;
         for (; k < 200 && x * x + y * y <= 4; k++)
             t = x * x - y * y + a, y = 2 * x * y + b, x = t;
@@ -27,7 +28,8 @@ static int port(lks_problem *p)
     int n = lks_int(p, "n"), *count = lks_data(p, "count"), late = is_port(p, "bad-late-test");
     float step = 2.5f / n, limit = is_port(p, "bad-radius") ? 2 : 4;
     FOR (i, n * n) {
-        float a = fmaf(i % n + 0.5f, step, -2), b = fmaf(i / n + 0.5f, step, -1.25f), x = 0, y = 0, t;
+        int row = i / n;
+        float a = fmaf(i % n + 0.5f, step, -2), b = fmaf(row + 0.5f, step, -1.25f), x = 0, y = 0, t;
         int k = 0;
         for (; k < 200 && ((late && k % 2) || x * x + y * y <= limit); k++)
             t = fmaf(x + y, x - y, a), y = fmaf(x + x, y, b), x = t;
