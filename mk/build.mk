@@ -35,6 +35,9 @@ $(BUILD)/lockstep: $(call objects_of,$(PROGRAM) $(SHARED))
 $(BUILD)/lockstep-worker: $(call objects_of,$(WORKER) $(SHARED))
 	$(call say,link,$@); $(LINK) -Wl,--export-dynamic-symbol='lks_*' $(WORKER_LIBS)
 
+$(BUILD)/fixed-tolerance: $(call objects_of,benchmarks/fixed_tolerance.c $(filter-out $(MAINS),$(WORKER) $(SHARED)))
+	$(call say,link,$@); $(LINK) -Wl,--export-dynamic-symbol='lks_*' $(WORKER_LIBS)
+
 $(BUILD)/lockstep-tests: $(call objects_of,$(filter-out $(MAINS),$(SUITE) $(PROGRAM) $(WORKER) $(SHARED) $(API)))
 	$(if $(CRITERION),,$(error The tests need Criterion; run make setup))
 	$(call say,link,$@); $(LINK) $(WORKER_LIBS) $(call libraries_of,$(CRITERION))
