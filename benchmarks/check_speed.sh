@@ -5,5 +5,5 @@ cases=(correlate ct-backproject ct-project ct-reconstruct fftconv gemm lf-backpr
 
 for program in "${LOCKSTEP:-build/lockstep}" ${OLD:+"$OLD"}; do
     TIMEFORMAT="$("$program" --version | head -n 1) took %1R s on $(nproc) cores."
-    time "$program" check "${cases[@]}" --seed 1 | tail -n 1
+    time "$program" check "${cases[@]}" --seed 1 | grep -v "^skip"
 done
