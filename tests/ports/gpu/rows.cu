@@ -19,6 +19,7 @@ static __device__ float warp_sum(float value)
     return across_warp(value, [](float a, float b) { return a + b; });
 }
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares i */
 #define EACH_OF_LANE(i, n) for (int i = threadIdx.x; (i) < (n); (i) += 32)
 
 template <fault F>
