@@ -36,12 +36,13 @@ struct LinearU8 {
     using Element = uint8_t;
     using Line = uint16_t;
     using Weight = int16_t;
-    static constexpr int taps = 2;
+    static constexpr int taps = 2, across_rounding = 0, across_shift = 0;
     __device__ static Line across(const uint8_t *p, const Weight *w)
     {
         return static_cast<Line>(w[0] * p[0] + w[1] * p[1]);
     }
-    __device__ static uint8_t down(const Line *h, const Weight *w)
+    template <class L, class W>
+    __device__ static uint8_t down(const L *h, const W *w)
     {
         return static_cast<uint8_t>((w[0] * h[0] + w[1] * h[1] + 32768) >> 16);
     }
@@ -51,20 +52,27 @@ struct CubicU8 {
     using Element = uint8_t;
     using Line = int16_t;
     using Weight = int16_t;
-    static constexpr int taps = 4;
-    template <int shift, class T>
-    __device__ static int blend(const T *p, const Weight *w)
+    static constexpr int taps = 4, across_shift = RESIZE_CUBIC_BITS - RESIZE_CUBIC_KEPT_BITS,
+                         across_rounding = 1 << (across_shift - 1);
+    template <int shift, class T, class W>
+    __device__ static int blend(const T *p, const W *w)
     {
         return (w[0] * p[0] + w[1] * p[1] + w[2] * p[2] + w[3] * p[3] + (1 << (shift - 1))) >> shift;
     }
     __device__ static Line across(const uint8_t *p, const Weight *w)
     {
-        return static_cast<Line>(blend<RESIZE_CUBIC_BITS - RESIZE_CUBIC_KEPT_BITS>(p, w));
+        return static_cast<Line>(blend<across_shift>(p, w));
     }
-    __device__ static uint8_t down(const Line *h, const Weight *w)
+    template <class L, class W>
+    __device__ static uint8_t down(const L *h, const W *w)
     {
-        return static_cast<uint8_t>(
-            min(max(blend<RESIZE_CUBIC_BITS + RESIZE_CUBIC_KEPT_BITS>(h, w), 0), 255));
+        int value = blend<RESIZE_CUBIC_BITS + RESIZE_CUBIC_KEPT_BITS>(h, w);
+#if __CUDA_ARCH__ >= 720
+        asm("cvt.pack.sat.u8.s32.b32 %0, 0, %0, 0;" : "+r"(value)); /* saturates in one instruction */
+#else
+        value = min(max(value, 0), 255);
+#endif
+        return static_cast<uint8_t>(value);
     }
 };
 

@@ -7,11 +7,12 @@
 #include "accel/resize/plan.cuh"
 
 template <class A>
-__global__ void resize_pixels(ResizeImages im, ResizeGrid grid)
+__global__ void resize_pixels(ResizeImages stack, ResizeGrid grid)
 {
     using T = typename A::Element;
     using Table = Taps<typename A::Weight>;
-    int2 at = resize_pixel_of_thread();
+    const ResizeImages im = stack.from(blockIdx.z);
+    int2 at = resize_pixel_of_thread(grid);
     if (at.x >= im.width || at.y >= im.height)
         return;
     Table column = static_cast<const Table *>(grid.columns)[at.x],

@@ -1,18 +1,12 @@
 #include "accel/resize/plan.cuh"
 #include "common/options.h"
+#include "common/resize/alpha.h"
 
 #include <climits>
 #include <memory>
 
 namespace
 {
-
-dim3 grid_shape(const lks_resize_cuda *plan)
-{
-    int64_t bands = blocks_for(plan->options.height, plan->grid.block_rows),
-            layers = blocks_for(bands, 65535);
-    return dim3(unsigned(plan->blocks_across), unsigned(blocks_for(bands, layers)), unsigned(layers));
-}
 
 /* The tiled kernel's area has two taps, sums a row in 32 bits, and sums both ways in 52. */
 bool needs_spans(const lks_resize_options &o)
@@ -32,8 +26,23 @@ lks_status prepare(lks_resize_cuda *plan)
     plan->grid.columns = plan->columns.as<void>();
     plan->grid.rows = plan->rows.as<void>();
     plan->grid.slot_rows = plan->slot_rows.as<int>();
-    cudaFuncAttributes attributes; /* asking loads the kernel, which would otherwise block the first run */
-    return cuda_status(cudaFuncGetAttributes(&attributes, plan->kernel), "loading the resize kernel");
+    return resize_load_kernel(plan->kernel);
+}
+
+/* A grid's second and third dimensions stop at 65535, so further launches carry on. */
+lks_status launch(const lks_resize_cuda *plan, ResizeImages images, cudaStream_t stream)
+{
+    const int64_t most = 65535, batch = resize_batch(&plan->options),
+                  bands = blocks_for(plan->options.height, plan->grid.block_rows);
+    ResizeGrid grid = plan->grid;
+    for (int64_t image = 0; image < batch; image += most) {
+        for (grid.first_band = 0; grid.first_band < bands; grid.first_band += most) {
+            dim3 blocks(unsigned(plan->blocks_across), unsigned(LESSER(most, bands - grid.first_band)),
+                        unsigned(LESSER(most, batch - image)));
+            plan->kernel<<<blocks, plan->threads, plan->shared_bytes, stream>>>(images.from(image), grid);
+        }
+    }
+    return cuda_status(cudaGetLastError(), "launching the resize");
 }
 
 } // namespace
@@ -48,7 +57,7 @@ lks_status lks_resize_cuda_create(const lks_resize_options *options, lks_resize_
     try {
         auto plan = std::make_unique<lks_resize_cuda>();
         plan->options = *options;
-        TRY(prepare(plan.get()));
+        TRY(resize_premultiplies(options) ? resize_plan_alpha(plan.get()) : prepare(plan.get()));
         *result = plan.release();
         return success();
     } catch (const std::bad_alloc &) {
@@ -63,6 +72,8 @@ lks_status lks_resize_cuda_run(lks_resize_cuda *plan, const void *src, int64_t s
         return bad_input("plan is NULL");
     const lks_resize_options &o = plan->options;
     TRY(resize_check_images(&o, src, &src_pitch, dst, &dst_pitch));
+    if (plan->of_floats)
+        return resize_run_alpha(plan, src, src_pitch, dst, dst_pitch, static_cast<cudaStream_t>(stream));
     if (src_pitch > UINT_MAX || dst_pitch > UINT_MAX)
         return failure(LKS_ERROR_UNAVAILABLE, "the CUDA resizer takes pitches below 4 GB");
     ResizeImages images = {static_cast<const char *>(src),
@@ -73,12 +84,16 @@ lks_status lks_resize_cuda_run(lks_resize_cuda *plan, const void *src, int64_t s
                            int(o.src_height),
                            int(o.width),
                            int(o.height),
-                           o.channels};
-    void *arguments[] = {&images, &plan->grid};
-    return cuda_status(cudaLaunchKernel(reinterpret_cast<const void *>(plan->kernel), grid_shape(plan),
-                                        RESIZE_THREADS, arguments, plan->shared_bytes,
-                                        static_cast<cudaStream_t>(stream)),
-                       "launching the resize");
+                           o.channels,
+                           o.src_height * src_pitch,
+                           o.height * dst_pitch,
+                           0,
+                           resize_batch(&o) * o.src_height};
+    const int64_t span =
+        (images.inner_end - 1) * src_pitch + o.src_width * o.channels * resize_element_size(o.type);
+    images.inner_begin += blocks_for(int64_t(-uintptr_t(src) % 4), src_pitch);
+    images.inner_end -= blocks_for(int64_t((uintptr_t(src) + span) % 4), src_pitch);
+    return launch(plan, images, static_cast<cudaStream_t>(stream));
 }
 
 void lks_resize_cuda_destroy(lks_resize_cuda *plan)

@@ -1,4 +1,6 @@
-/* Planning nearest, bilinear, cubic and an enlargement by area: the tap tables, and the height of a tile. */
+/* Planning nearest, bilinear, cubic and an enlargement by area: the tap tables, the kernel, and its blocks.
+ */
+#include "accel/resize/marching.cuh"
 #include "accel/resize/naive.cuh"
 #include "accel/resize/sparse.cuh"
 #include "accel/resize/tiled.cuh"
@@ -60,16 +62,22 @@ int assign_slots(std::vector<Table> &rows, int taps, int tile_rows)
     return most;
 }
 
-/* The source row in each slot of each band of tiles. Spare slots repeat a row that is read anyway. */
-template <class Table>
-std::vector<int> slot_rows(const std::vector<Table> &rows, int taps, const ResizeGrid &grid, int64_t source)
+/* The source row in each slot of each band of tiles. A slot that is spare, or that only weights of 0 would
+ * read, repeats a row that is read anyway. In float such a weight still passes on a NaN, so its row is kept.
+ */
+template <class Weight>
+std::vector<int> slot_rows(const std::vector<Taps<Weight>> &rows, int taps, const ResizeGrid &grid,
+                           int64_t source)
 {
-    std::vector<int> result(blocks_for(static_cast<int64_t>(rows.size()), grid.block_rows) * grid.slots);
-    for (size_t y = 0; y < rows.size(); y++) {
-        int *band = &result[y / grid.block_rows * grid.slots];
-        for (int slot = rows[y].slot; slot < grid.slots; slot++)
-            band[slot] = static_cast<int>(
-                resize_clamp(rows[y].first + std::min(slot - rows[y].slot, taps - 1), source));
+    std::vector<int> result(blocks_for(static_cast<int64_t>(rows.size()), grid.block_rows) * grid.slots, -1);
+    for (size_t y = 0; y < rows.size(); y++)
+        for (int t = 0; t < taps; t++)
+            if (rows[y].weight[t] || !std::is_integral_v<Weight>)
+                result[y / grid.block_rows * grid.slots + rows[y].slot + t] =
+                    static_cast<int>(resize_clamp(rows[y].first + t, source));
+    for (auto band = result.begin(); band != result.end(); band += grid.slots) {
+        int last = *std::find_if(band, band + grid.slots, [](int row) { return row >= 0; });
+        std::for_each(band, band + grid.slots, [&](int &row) { last = row = row < 0 ? last : row; });
     }
     return result;
 }
@@ -88,8 +96,8 @@ lks_status plan_tiles(lks_resize_cuda *plan, std::vector<typename Tile<A>::Table
         grid.slots = static_cast<int>(blocks_for(assign_slots(rows, A::taps, grid.block_rows), SLOT_BATCH)) *
                      SLOT_BATCH;
         plan->shared_bytes = sizeof(uint4) * Tile<A>::line_pieces * grid.slots;
-        bool plenty =
-            plan->blocks_across * blocks_for(o.height, grid.block_rows) >= int64_t(4) * plan->multiprocessors;
+        bool plenty = plan->blocks_across * blocks_for(o.height, grid.block_rows) * resize_batch(&o) >=
+                      int64_t(4) * plan->multiprocessors;
         if (grid.block_rows == lowest_tile || (plenty && plan->shared_bytes <= shared_budget<A>))
             break;
     }
@@ -97,20 +105,81 @@ lks_status plan_tiles(lks_resize_cuda *plan, std::vector<typename Tile<A>::Table
     return plan->slot_rows.upload(sources.data(), sources.size() * sizeof(int));
 }
 
-/* Where it was measured to beat tiles: from a threefold shrink, or fourfold for a cubic of one channel. */
-template <class A>
-bool plan_sparse(lks_resize_cuda *plan)
+/* Whole weights can be added up exactly, so taps beyond an edge join the one on it. */
+void move_taps_inside(std::vector<Taps<int16_t>> &columns, int taps, int64_t source)
 {
-    if constexpr (A::taps > 1) {
-        const lks_resize_options &o = plan->options;
-        const ResizeKernel kernels[] = {resize_sparse<A, 1>, resize_sparse<A, 2>, resize_sparse<A, 3>,
-                                        resize_sparse<A, 4>};
-        if (o.src_height >= (A::taps == 4 && o.channels == 1 ? 4 : 3) * o.height) {
-            resize_plan_pixels(plan, kernels[o.channels - 1]);
+    for (Taps<int16_t> &column : columns) {
+        Taps<int16_t> moved = {static_cast<int>(resize_clamp(column.first, source - taps + 1)), 0, {}};
+        for (int t = 0; t < taps; t++) {
+            int16_t &weight = moved.weight[resize_clamp(column.first + t, source) - moved.first];
+            weight = static_cast<int16_t>(weight + column.weight[t]);
+        }
+        column = moved;
+    }
+}
+
+/* Where each was measured to beat tiles. */
+template <class A>
+bool should_march(const lks_resize_options &o)
+{
+    const bool colour = o.channels > 2, cubic = A::taps == 4;
+    return o.src_width >= A::taps &&
+           ((colour && cubic) || o.src_height >= (colour || cubic ? 1 : 3) * o.height);
+}
+
+template <class A>
+bool should_be_sparse(const lks_resize_options &o)
+{
+    return o.src_height >= (A::taps == 4 && o.channels == 1 ? 4 : 3) * o.height;
+}
+
+/* Blocks are best so high that all of them run at once. Where that is too high, they are made much lower, so
+ * that the last round of them is short. */
+template <class A, int channels>
+lks_status plan_march(lks_resize_cuda *plan, std::vector<Taps<int16_t>> &columns,
+                      std::vector<Taps<int16_t>> &rows)
+{
+    const lks_resize_options &o = plan->options;
+    const int low_slots = A::taps == 2 ? 16 : 24; /* measured; more rows share the cubic's extra ones */
+    ResizeGrid &grid = plan->grid;
+    move_taps_inside(columns, A::taps, o.src_width);
+    plan->kernel = resize_marching<A, channels>;
+    plan->threads = MARCH_THREADS;
+    plan->blocks_across = blocks_for(o.width, MARCH_THREADS);
+    auto slots_for = [&](int64_t height) {
+        grid.block_rows = static_cast<int>(LESSER(height, MARCH_MAX_ROWS));
+        return grid.slots =
+                   static_cast<int>(blocks_for(assign_slots(rows, A::taps, grid.block_rows), MARCH_AHEAD)) *
+                   MARCH_AHEAD;
+    };
+    const int64_t bands =
+                      int64_t(MARCH_BLOCKS) * plan->multiprocessors / plan->blocks_across / resize_batch(&o),
+                  at_once = blocks_for(o.height, GREATER(bands, 1));
+    if (!bands || at_once > MARCH_MAX_ROWS || slots_for(at_once) > MARCH_MAX_SLOTS)
+        for (int height = MARCH_MAX_ROWS; slots_for(height) > low_slots;)
+            height = LESSER(height - 1, height * (low_slots + MARCH_AHEAD) / grid.slots);
+    plan->shared_bytes = size_t(March<A, channels>::pitch) * grid.block_rows;
+    std::vector<int> sources = slot_rows(rows, A::taps, grid, o.src_height);
+    return plan->slot_rows.upload(sources.data(), sources.size() * sizeof(int));
+}
+
+template <class A, int channels = 4, class Table>
+lks_status plan_tuned(lks_resize_cuda *plan, std::vector<Table> &columns, std::vector<Table> &rows)
+{
+    if constexpr (channels > 1)
+        if (plan->options.channels < channels)
+            return plan_tuned<A, channels - 1>(plan, columns, rows);
+    if constexpr (A::taps > 1 && sizeof(typename A::Element) == 1) {
+        if (should_march<A>(plan->options))
+            return plan_march<A, channels>(plan, columns, rows);
+    } else if constexpr (A::taps > 1) {
+        if (should_be_sparse<A>(plan->options)) {
+            resize_plan_pixels(plan, resize_sparse<A, channels>);
             plan->grid.block_rows *= SPARSE_ROWS<A>;
+            return success();
         }
     }
-    return plan->kernel;
+    return plan_tiles<A>(plan, rows);
 }
 
 template <class Table>
@@ -139,8 +208,8 @@ lks_status plan_method(lks_resize_cuda *plan)
     auto rows = axis_table<typename A::Weight>(o.method, o.src_height, o.height);
     if (o.kernel == LKS_RESIZE_KERNEL_NAIVE)
         resize_plan_pixels(plan, resize_pixels<A>);
-    else if (!plan_sparse<A>(plan))
-        TRY(plan_tiles<A>(plan, rows));
+    else
+        TRY(plan_tuned<A>(plan, columns, rows));
     return upload_tables(plan, columns, rows);
 }
 

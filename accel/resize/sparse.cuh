@@ -1,6 +1,6 @@
-/* The tuned kernel for bilinear and cubic when output rows share so few source rows that a tile would save
- * nothing. A thread takes one column of a few rows, and asks for every element that it needs before it uses
- * the first. DRAM bounds it: each source row that is read at all is read whole. */
+/* The tuned kernel for bilinear and cubic on u16 and f32, when output rows share so few source rows that a
+ * tile would save nothing. A thread takes one column of a few rows, and asks for every element that it needs
+ * before it uses the first. DRAM bounds it: each source row that is read at all is read whole. */
 #ifndef ACCEL_RESIZE_SPARSE_CUH
 #define ACCEL_RESIZE_SPARSE_CUH
 
@@ -48,9 +48,10 @@ __device__ void sparse_column(const ResizeImages &im, const ResizeGrid &grid, un
 
 /* A thread whose rows run past the image's last repeats that one. */
 template <class A, int channels>
-__global__ void __launch_bounds__(RESIZE_THREADS) resize_sparse(ResizeImages im, ResizeGrid grid)
+__global__ void __launch_bounds__(RESIZE_THREADS) resize_sparse(ResizeImages stack, ResizeGrid grid)
 {
-    int2 at = resize_pixel_of_thread();
+    const ResizeImages im = stack.from(blockIdx.z);
+    int2 at = resize_pixel_of_thread(grid);
     if (at.x < im.width && at.y * SPARSE_ROWS<A> < im.height)
         sparse_column<A, channels>(im, grid, at.x, at.y * SPARSE_ROWS<A>);
 }

@@ -1,5 +1,5 @@
-/* The tuned kernel, but for the steepest shrinks. A block makes a tile 512 bytes wide and up to 64 rows
- * high, treating a row as a flat run of elements whatever the number of channels.
+/* The tuned kernel for enlargements and for most wider types. A block makes a tile 512 bytes wide and up to
+ * 64 rows high, treating a row as a flat run of elements whatever the number of channels.
  *
  * First it resamples, into shared memory, each source row that the tile needs: a thread keeps its column's
  * taps in registers, and neighbouring lanes read neighbouring bytes. Then each warp blends whole output rows,
@@ -183,14 +183,13 @@ struct Blender<LinearU8> {
 template <class A>
 __global__ void __launch_bounds__(RESIZE_THREADS,
                                   resident_blocks(RESIZE_THREADS, A::taps < 4 && Tile<A>::planes < 4 ? 6 : 5))
-    resize_tiles(ResizeImages im, ResizeGrid grid)
+    resize_tiles(ResizeImages stack, ResizeGrid grid)
 {
     using S = Tile<A>;
     extern __shared__ uint4 lines[];
     __shared__ typename Blender<A>::Row rows[TILE_MAX_ROWS];
-    unsigned band = resize_band(), top = band * grid.block_rows, left = blockIdx.x * S::elements;
-    if (top >= static_cast<unsigned>(im.height))
-        return;
+    const ResizeImages im = stack.from(blockIdx.z);
+    unsigned band = resize_band(grid), top = band * grid.block_rows, left = blockIdx.x * S::elements;
     unsigned height = min(grid.block_rows, im.height - top);
 
     auto row = load_table<typename S::Table>(grid.rows, top + min(threadIdx.x, height - 1));

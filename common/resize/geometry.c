@@ -74,6 +74,8 @@ lks_status resize_check_options(const lks_resize_options *o)
     for (int i = 0; i < 4; i++)
         if (sides[i] < 1 || sides[i] > longest)
             return bad_input("%s is %" PRId64 "; it must be from 1 to %" PRId64, names[i], sides[i], longest);
+    if (o->batch < 0 || o->batch > INT32_MAX)
+        return bad_input("batch is %" PRId64 "; it must be from 1 to %d", o->batch, INT32_MAX);
     if (o->channels < 1 || o->channels > 4)
         return bad_input("channels is %d; it must be from 1 to 4", o->channels);
     if (o->type != LKS_U8 && o->type != LKS_U16 && o->type != LKS_F32)
@@ -82,6 +84,8 @@ lks_status resize_check_options(const lks_resize_options *o)
         return bad_input("method %d is unknown", (int)o->method);
     if ((unsigned)o->kernel > LKS_RESIZE_KERNEL_NAIVE)
         return bad_input("kernel %d is unknown", (int)o->kernel);
+    if ((unsigned)o->alpha > LKS_RESIZE_ALPHA_PREMULTIPLY)
+        return bad_input("alpha %d is unknown", (int)o->alpha);
     return success();
 }
 
@@ -94,7 +98,7 @@ static lks_status check_image(const lks_resize_options *o, const char *name, con
         return bad_input("%s is NULL or not aligned to its elements", name);
     if (!*pitch)
         *pitch = row;
-    if (*pitch < row || *pitch % element || *pitch > INT64_MAX / height)
+    if (*pitch < row || *pitch % element || *pitch > INT64_MAX / height / resize_batch(o))
         return bad_input("%s_pitch is %" PRId64 "; it must be a whole number of elements, at least %" PRId64
                          " bytes, and not overflow",
                          name, *pitch, row);

@@ -38,6 +38,11 @@ static inline double resize_area_reciprocal(const lks_resize_options *o)
     return 1 / ((double)o->src_width * (double)o->src_height);
 }
 
+static inline int64_t resize_batch(const lks_resize_options *o)
+{
+    return o->batch ? o->batch : 1;
+}
+
 static inline int64_t resize_clamp(int64_t index, int64_t length)
 {
     return index < 0 ? 0 : index >= length ? length - 1 : index;

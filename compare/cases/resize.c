@@ -1,6 +1,7 @@
 #include "compare/cases/cases.h"
 
 #include "accel/peers/npp.h"
+#include "common/resize/alpha.h"
 #include "reference/resize/oracle.h"
 
 #include <lockstep/resize.h>
@@ -15,7 +16,9 @@ static lks_resize_options options_of(const lks_problem *p)
                                 .height = lks_int(p, "height"),
                                 .channels = (int32_t)lks_int(p, "channels"),
                                 .type = lks_type_of(p, "type"),
-                                .method = (lks_resize_method)lks_int(p, "method")};
+                                .method = (lks_resize_method)lks_int(p, "method"),
+                                .batch = lks_int(p, "batch"),
+                                .alpha = (lks_resize_alpha)lks_int(p, "alpha")};
 }
 
 static int64_t element_size(lks_type type)
@@ -28,17 +31,30 @@ static int64_t pitch_of(const lks_problem *p, const char *buffer)
     return lks_pitch(p, buffer) * element_size(lks_type_of(p, "type"));
 }
 
+static lks_buffer *add_images(lks_problem *p,
+                              lks_buffer *add(lks_problem *, const char *, lks_type, lks_shape),
+                              const char *name, int64_t height, int64_t width)
+{
+    lks_resize_options o = options_of(p);
+    int given = lks_given(p, "src");
+    bool stack = given ? given > 3 : o.batch > 1;
+    lks_buffer *b = add(p, name, o.type,
+                        stack                          ? LKS_SHAPE(o.batch, height, width, o.channels)
+                        : o.channels > 1 || given == 3 ? LKS_SHAPE(height, width, o.channels)
+                                                       : LKS_SHAPE(height, width));
+    lks_allow_pitch(b, stack);
+    if (!stack && o.batch > 1)
+        lks_skip(p, "src is one image, so batch must be 1");
+    return b;
+}
+
 static void describe(lks_problem *p)
 {
     lks_resize_options o = options_of(p);
-    int rank = o.channels > 1 || lks_given(p, "src") == 3 ? 3 : 2;
-    lks_buffer *src =
-        lks_input(p, "src", o.type, lks_make_shape(rank, o.src_height, o.src_width, o.channels, 1, 1, 1));
-    lks_buffer *dst =
-        lks_output(p, "dst", o.type, lks_make_shape(rank, o.height, o.width, o.channels, 1, 1, 1));
-    lks_allow_pitch(src, 0);
-    lks_allow_pitch(dst, 0);
-    if (o.type != LKS_F32 || o.method == LKS_RESIZE_NEAREST)
+    add_images(p, lks_input, "src", o.src_height, o.src_width);
+    lks_buffer *dst = add_images(p, lks_output, "dst", o.height, o.width);
+    lks_allow_split(p, "batch", 1);
+    if ((o.type != LKS_F32 || o.method == LKS_RESIZE_NEAREST) && !resize_premultiplies(&o))
         lks_set_tolerance(dst, resize_error_bound(&o, UINT16_MAX), 0);
     /* Shrinking reads only the source pixels under its taps. */
     double taps = o.method == LKS_RESIZE_NEAREST    ? 1
@@ -48,7 +64,8 @@ static void describe(lks_problem *p)
     double read = fmin((double)o.src_width, taps * (double)o.width) *
                   fmin((double)o.src_height, taps * (double)o.height);
     lks_set_work(p, 0,
-                 (read + (double)o.width * (double)o.height) * o.channels * (double)element_size(o.type));
+                 (read + (double)o.width * (double)o.height) * (double)o.batch * o.channels *
+                     (double)element_size(o.type));
 }
 
 static int oracle(lks_problem *p, const char *output, int64_t count, const int64_t *index, double *value)
@@ -64,18 +81,12 @@ static int oracle(lks_problem *p, const char *output, int64_t count, const int64
     return 0;
 }
 
-/* For f32, whose bound depends on the data. */
+/* For f32 and for premultiplied alpha, whose bounds depend on the data. */
 static int error_model(lks_problem *p, const char *output, double *bound)
 {
     (void)output;
     lks_resize_options o = options_of(p);
-    const float *src = lks_data(p, "src");
-    float peak = 0;
-    for (int64_t i = 0; i < o.src_height * o.src_width * o.channels; i++)
-        peak = isfinite(src[i]) && fabsf(src[i]) > peak ? fabsf(src[i]) : peak;
-    double limit = resize_error_bound(&o, peak);
-    for (int64_t i = 0; i < o.height * o.width * o.channels; i++)
-        bound[i] = limit;
+    resize_error_bounds(&o, lks_data(p, "src"), bound);
     return 0;
 }
 
@@ -151,6 +162,8 @@ static void add_variants(lks_case *c)
     lks_add_flags(v, LKS_PEER);
     lks_set_model(v, "NPP's sampling", 0.06);
     lks_accept(v, "method", "bilinear,nearest,cubic");
+    lks_accept(v, "batch", "1");
+    lks_accept(v, "alpha", "independent");
     lks_accept(v, "channels", "1,3,4");
     lks_accept(v, "height",
                "1..524280"); /* 65535 blocks of 8 rows; beyond that it reports success and writes nothing */
@@ -169,6 +182,9 @@ BUILT_IN(registry)
     lks_add_choice(c, "method", "bilinear,nearest,cubic,area"); /* in the order of lks_resize_method */
     lks_add_int(c, "channels", 1, 4);
     lks_add_choice(c, "type", "u8,u16,f32");
+    lks_add_int(c, "batch", 1,
+                INT32_MAX); /* no size, so that only variants which accept it are given stacks */
+    lks_add_choice(c, "alpha", "independent,premultiply"); /* in the order of lks_resize_alpha */
     lks_promise_alignment(c, 1);
     lks_set_oracle(c, oracle);
     lks_set_error_model(c, error_model);
@@ -183,6 +199,7 @@ BUILT_IN(registry)
         c, "src_width=800 src_height=534 width=height=224 channels=3 method=bilinear,nearest,cubic,area");
     lks_add_check(c, "src_width=src_height=10 width=1920 height=10 method=bilinear,nearest,cubic,area");
     lks_add_check(c, "src_width=2 src_height=9 width=1 height=4200000 method=bilinear,area");
+    lks_add_check(c, "src_width=3 src_height=2 width=2 height=3 batch=70001");
     lks_add_sweep(c, "width=height=64..8192 method=bilinear,cubic");
     add_variants(c);
 }

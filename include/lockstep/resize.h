@@ -2,7 +2,8 @@
  *
  * Create a plan, run it any number of times, one call at a time, and destroy it. Images are row-major with
  * interleaved channels and need only an element's alignment. A pitch is the distance between rows in bytes;
- * 0 means dense. Source and destination must not overlap. */
+ * 0 means dense. Each image of a batch starts where the row after the last one's would. Source and
+ * destination must not overlap. */
 #ifndef LOCKSTEP_RESIZE_H
 #define LOCKSTEP_RESIZE_H
 
@@ -20,6 +21,12 @@ typedef enum lks_resize_kernel {
     LKS_RESIZE_KERNEL_NAIVE = 1 /* a pixel a thread */
 } lks_resize_kernel;
 
+/* What the last of two or four channels is. */
+typedef enum lks_resize_alpha {
+    LKS_RESIZE_ALPHA_INDEPENDENT = 0, /* a channel like any other */
+    LKS_RESIZE_ALPHA_PREMULTIPLY = 1  /* opacity: colour is multiplied by it, resized, and divided by it */
+} lks_resize_alpha;
+
 typedef struct lks_resize_options {
     size_t size; /* sizeof(lks_resize_options) */
     int64_t src_width, src_height;
@@ -28,6 +35,8 @@ typedef struct lks_resize_options {
     lks_type type;    /* LKS_U8, LKS_U16 or LKS_F32 */
     lks_resize_method method;
     lks_resize_kernel kernel; /* CUDA only */
+    int64_t batch;            /* images in a run; 0 means 1 */
+    lks_resize_alpha alpha;
 } lks_resize_options;
 
 typedef struct lks_resize_cpu lks_resize_cpu;

@@ -1,8 +1,9 @@
-/* The CPU resizer's plan. Each thread takes a band of output rows and keeps the last few source rows that it
- * has resampled, so that an enlargement resamples each once. */
+/* The CPU resizer's plan. Each thread takes a band of the batch's output rows, and keeps the last few source
+ * rows that it has resampled, so that an enlargement resamples each once. */
 #include "reference/resize/rows.h"
 
 #include "common/options.h"
+#include "common/resize/alpha.h"
 #include "common/status.h"
 
 #include <omp.h>
@@ -19,6 +20,9 @@ struct lks_resize_cpu {
     int bands;
     int64_t line_bytes, band_bytes;
     char *workspace;
+    /* With premultiplied alpha, these do the work instead, an image at a time. */
+    lks_resize_cpu *of_floats;
+    float *src_floats, *dst_floats;
 };
 
 static bool plan_windows(resize_columns *columns, int32_t row_bytes)
@@ -81,13 +85,30 @@ static bool plan_bands(lks_resize_cpu *plan)
     const lks_resize_options *o = &plan->options;
     bool area = o->method == LKS_RESIZE_AREA;
     int64_t work = (o->width * o->height + (area ? o->src_width * o->src_height : 0)) * o->channels;
-    int64_t useful = LESSER(o->height, 1 + work / ELEMENTS_WORTH_A_THREAD);
-    plan->bands = (int)LESSER(useful, omp_get_max_threads());
+    double batch = (double)resize_batch(o);
+    double useful = fmin(batch * (double)o->height, 1 + batch * (double)work / ELEMENTS_WORTH_A_THREAD);
+    plan->bands = (int)fmin(useful, omp_get_max_threads());
     int64_t line = o->channels * (area ? o->src_width * 8 : o->width * 4);
     plan->line_bytes = (line + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
     plan->band_bytes = plan->line_bytes * (area ? 1 : resize_tap_count(o->method));
     plan->workspace = aligned_alloc(CACHE_LINE, plan->bands * plan->band_bytes);
     return plan->workspace;
+}
+
+static bool plan_alpha(lks_resize_cpu *plan)
+{
+    lks_resize_options floats = resize_options_of_floats(plan->options);
+    floats.batch = 1;
+    plan->src_floats = calloc(floats.src_width * floats.src_height, floats.channels * sizeof(float));
+    plan->dst_floats = calloc(floats.width * floats.height, floats.channels * sizeof(float));
+    return plan->src_floats && plan->dst_floats && !lks_resize_cpu_create(&floats, &plan->of_floats).code;
+}
+
+static bool prepare(lks_resize_cpu *plan)
+{
+    if (resize_premultiplies(&plan->options))
+        return plan_alpha(plan);
+    return plan_bands(plan) && (plan->options.method == LKS_RESIZE_AREA ? plan_spans : plan_columns)(plan);
 }
 
 lks_status lks_resize_cpu_create(const lks_resize_options *options, lks_resize_cpu **result)
@@ -100,8 +121,7 @@ lks_status lks_resize_cpu_create(const lks_resize_options *options, lks_resize_c
     lks_resize_cpu *plan = calloc(1, sizeof *plan);
     if (plan)
         plan->options = *options;
-    if (!plan || !plan_bands(plan) ||
-        !(options->method == LKS_RESIZE_AREA ? plan_spans : plan_columns)(plan)) {
+    if (!plan || !prepare(plan)) {
         lks_resize_cpu_destroy(plan);
         return out_of_memory("the resize plan");
     }
@@ -133,6 +153,48 @@ static void separable_band(const lks_resize_cpu *plan, char *workspace, int64_t 
     }
 }
 
+static void resize_images(const lks_resize_cpu *plan, const char *src, int64_t src_pitch, char *dst,
+                          int64_t dst_pitch)
+{
+    const lks_resize_options *o = &plan->options;
+    const int64_t share = (resize_batch(o) * o->height + plan->bands - 1) / plan->bands;
+#pragma omp parallel for if (plan->bands > 1)
+    for (int band = 0; band < plan->bands; band++) {
+        const int64_t first = band * share, last = LESSER(first + share, resize_batch(o) * o->height);
+        void *workspace = plan->workspace + band * plan->band_bytes;
+        for (int64_t image = first / o->height; image * o->height < last; image++) {
+            int64_t top = image * o->height, begin = GREATER(first - top, 0),
+                    end = LESSER(last - top, o->height);
+            const char *from = src + image * o->src_height * src_pitch;
+            char *to = dst + top * dst_pitch;
+            if (o->method == LKS_RESIZE_AREA)
+                for (int64_t y = begin; y < end; y++)
+                    resize_area_row(o, plan->spans, y, from, src_pitch, workspace, to + y * dst_pitch);
+            else
+                separable_band(plan, workspace, begin, end, from, src_pitch, to, dst_pitch);
+        }
+    }
+}
+
+static void resize_premultiplied(const lks_resize_cpu *plan, const char *src, int64_t src_pitch, char *dst,
+                                 int64_t dst_pitch)
+{
+    const lks_resize_options *o = &plan->options;
+    const int64_t pixel_bytes = o->channels * (int64_t)sizeof(float);
+#pragma omp parallel for if (o->src_height * o->src_width > ELEMENTS_WORTH_A_THREAD)
+    for (int64_t y = 0; y < o->src_height; y++)
+        for (int64_t x = 0; x < o->src_width; x++)
+            resize_multiply_pixel(o->type, o->channels, src + y * src_pitch, x,
+                                  plan->src_floats + (y * o->src_width + x) * o->channels);
+    resize_images(plan->of_floats, (const char *)plan->src_floats, o->src_width * pixel_bytes,
+                  (char *)plan->dst_floats, o->width * pixel_bytes);
+#pragma omp parallel for if (o->height * o->width > ELEMENTS_WORTH_A_THREAD)
+    for (int64_t y = 0; y < o->height; y++)
+        for (int64_t x = 0; x < o->width; x++)
+            resize_divide_pixel(o->type, o->channels, plan->dst_floats + (y * o->width + x) * o->channels,
+                                dst + y * dst_pitch, x);
+}
+
 lks_status lks_resize_cpu_run(lks_resize_cpu *plan, const void *src, int64_t src_pitch, void *dst,
                               int64_t dst_pitch)
 {
@@ -140,16 +202,12 @@ lks_status lks_resize_cpu_run(lks_resize_cpu *plan, const void *src, int64_t src
         return bad_input("plan is NULL");
     const lks_resize_options *o = &plan->options;
     TRY(resize_check_images(o, src, &src_pitch, dst, &dst_pitch));
-#pragma omp parallel for if (plan->bands > 1)
-    for (int band = 0; band < plan->bands; band++) {
-        int64_t begin = o->height * band / plan->bands, end = o->height * (band + 1) / plan->bands;
-        void *workspace = plan->workspace + band * plan->band_bytes;
-        if (o->method == LKS_RESIZE_AREA)
-            for (int64_t y = begin; y < end; y++)
-                resize_area_row(o, plan->spans, y, src, src_pitch, workspace, (char *)dst + y * dst_pitch);
-        else
-            separable_band(plan, workspace, begin, end, src, src_pitch, dst, dst_pitch);
-    }
+    if (!plan->of_floats)
+        resize_images(plan, src, src_pitch, dst, dst_pitch);
+    else
+        for (int64_t image = 0; image < resize_batch(o); image++)
+            resize_premultiplied(plan, (const char *)src + image * o->src_height * src_pitch, src_pitch,
+                                 (char *)dst + image * o->height * dst_pitch, dst_pitch);
     return success();
 }
 
@@ -163,5 +221,8 @@ void lks_resize_cpu_destroy(lks_resize_cpu *plan)
     free(plan->columns.windows);
     free(plan->spans);
     free(plan->workspace);
+    lks_resize_cpu_destroy(plan->of_floats);
+    free(plan->src_floats);
+    free(plan->dst_floats);
     free(plan);
 }

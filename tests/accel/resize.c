@@ -52,25 +52,30 @@ static void compare_with_cpu(lks_resize_options o, uint64_t seed, device_region 
     array src = resize_noise(&o, seed), expected = resized_on_cpu(&o, &src);
     int64_t size = dtype_of(o.type)->size, src_row = o.src_width * o.channels * size,
             row = o.width * o.channels * size;
+    int64_t src_rows = src.shape.extent[0], rows = expected.shape.extent[0];
     bool dense = random_bits(seed, 0) % 3 == 0;
     int64_t src_pitch = src_row + (dense ? 0 : (int64_t)(random_bits(seed, 1) % 19) * size);
     int64_t pitch = row + (dense ? 0 : (int64_t)(random_bits(seed, 2) % 19) * size);
     int64_t offset = MARGIN + (dense ? 0 : (int64_t)(random_bits(seed, 3) % 16) * size),
-            bytes = offset + o.height * pitch + MARGIN;
+            bytes = offset + rows * pitch + MARGIN;
     char *source =
-        from.base + (random_bits(seed, 4) % 2 ? 0 : from.bytes - (o.src_height - 1) * src_pitch - src_row);
+        from.base + (random_bits(seed, 4) % 2 ? 0 : from.bytes - (src_rows - 1) * src_pitch - src_row);
     unsigned char *back = zeroed(bytes, 1);
-    gpu->copy((device_copy){source, src.data, src_row, o.src_height, src_pitch, src_row});
+    gpu->copy((device_copy){source, src.data, src_row, src_rows, src_pitch, src_row});
     for (o.kernel = LKS_RESIZE_KERNEL_BEST; o.kernel <= LKS_RESIZE_KERNEL_NAIVE; o.kernel++) {
         gpu->fill(to.base, UNTOUCHED, bytes);
         run_on_gpu(&o, source, src_pitch, to.base + offset, pitch);
         gpu->copy(flat_copy(back, to.base, bytes));
         ASSERT_OK(gpu->wait());
-        for (int64_t y = 0; y < o.height; y++) {
-            if (!rows_agree(&o, (char *)expected.data + y * row, back + offset + y * pitch))
+        for (int64_t y = 0; y < rows; y++) {
+            if (o.alpha)
+                memcpy((char *)expected.data + y * row, back + offset + y * pitch, row);
+            else if (!rows_agree(&o, (char *)expected.data + y * row, back + offset + y * pitch))
                 cr_assert_fail("%s: row %ld differs", resize_as_text(&o), (long)y);
             memset(back + offset + y * pitch, UNTOUCHED, row);
         }
+        if (o.alpha) /* a quotient of floats may differ from the CPU's by more than any fixed amount */
+            resize_assert_near_oracle(&o, &src, &expected);
         cr_assert(back[0] == UNTOUCHED && memcmp(back, back + 1, bytes - 1) == 0, "%s wrote outside its rows",
                   resize_as_text(&o));
     }
@@ -83,7 +88,7 @@ Test(gpu_resize, agrees_with_the_cpu_at_any_size_pitch_and_offset)
 {
     static const resize_sizes chosen[] = {{1, 1, 1, 1},       {500, 48, 480, 50}, {10, 10, 1920, 10},
                                           {48, 27, 512, 300}, {640, 97, 150, 22}, {300, 300, 3, 2},
-                                          {64, 64, 32, 32}};
+                                          {64, 64, 32, 32},   {903, 99, 301, 33}};
     const device *gpu = open_gpu();
     device_region from, to;
     ASSERT_OK(gpu->map(64 << 20, &from));
@@ -95,7 +100,10 @@ Test(gpu_resize, agrees_with_the_cpu_at_any_size_pitch_and_offset)
         size_t n = trial / RESIZE_KINDS;
         resize_sizes sizes =
             n < COUNT_OF(chosen) ? chosen[n] : (resize_sizes){side[0], side[1], side[2], side[3]};
-        compare_with_cpu(resize_kind((int)(trial % RESIZE_KINDS), sizes), trial, from, to);
+        lks_resize_options o = resize_kind((int)(trial % RESIZE_KINDS), sizes);
+        o.batch = (int64_t)(random_bits(trial, 20) % 4);
+        o.alpha = (lks_resize_alpha)(n >= COUNT_OF(chosen) + 5);
+        compare_with_cpu(o, trial, from, to);
     }
     /* Only a large image gets the highest tiles; and these have more rows of blocks than a grid holds. */
     for (int kind = 0; kind < 12; kind++)
@@ -103,6 +111,11 @@ Test(gpu_resize, agrees_with_the_cpu_at_any_size_pitch_and_offset)
                          from, to);
     compare_with_cpu(resize_kind(0, (resize_sizes){2, 9, 1, 4200000}), 2, from, to);
     compare_with_cpu(resize_kind(0, (resize_sizes){1, 3300000, 1, 1100000}), 2, from, to);
+    for (int kind = 0; kind < 4; kind++) {
+        lks_resize_options o = resize_kind(kind, (resize_sizes){5, 7, 2, 1 + kind});
+        o.batch = 70001;
+        compare_with_cpu(o, kind, from, to);
+    }
     gpu->unmap(from);
     gpu->unmap(to);
 }

@@ -69,16 +69,53 @@ Test(resize_cpu, every_kind_agrees_with_the_oracle)
 {
     for (int trial = 0; trial < 12 * RESIZE_KINDS; trial++) {
         lks_resize_options o = resize_kind(trial % RESIZE_KINDS, random_sizes(trial));
+        o.batch = trial / RESIZE_KINDS % 3;
+        o.alpha = (lks_resize_alpha)(trial / RESIZE_KINDS % 4 == 1);
         array src = resize_noise(&o, trial), dst = resized_on_cpu(&o, &src);
-        double bound = resize_error_bound(&o, o.type == LKS_F32 ? 1 : UINT16_MAX);
-        for (int64_t i = 0, count = array_scalars(&dst); i < count; i++) {
-            int64_t pixel = i / o.channels;
-            double exact =
-                resize_oracle(&o, src.data, pixel / o.width, pixel % o.width, (int)(i % o.channels));
-            if (!(fabs((double)array_at(&dst, i) - exact) <= bound))
-                cr_assert_fail("%s: element %ld is %Lg, not %g", resize_as_text(&o), (long)i,
-                               array_at(&dst, i), exact);
+        resize_assert_near_oracle(&o, &src, &dst);
+        array_free(&src);
+        array_free(&dst);
+    }
+}
+
+Test(resize_cpu, a_batch_is_its_images_one_by_one_on_any_number_of_threads)
+{
+    for (int kind = 0; kind < RESIZE_KINDS; kind += 5) {
+        lks_resize_options o = resize_kind(kind, (resize_sizes){40, 31, 150, 53}), one = o;
+        o.batch = 7;
+        omp_set_num_threads(2 + kind % 3);
+        array src = resize_noise(&o, kind), dst = resized_on_cpu(&o, &src);
+        for (int i = 0; i < o.batch; i++) {
+            array image =
+                resized_on_cpu(&one, &(array){.data = (char *)src.data + i * array_bytes(&src) / o.batch});
+            cr_assert(!memcmp(image.data, (char *)dst.data + i * array_bytes(&image), array_bytes(&image)),
+                      "%s", resize_as_text(&o));
+            array_free(&image);
         }
+        array_free(&src);
+        array_free(&dst);
+    }
+}
+
+Test(resize_cpu, premultiplied_alpha_keeps_the_one_visible_colour_however_faint)
+{
+    const uint8_t colour[] = {201, 7, 99};
+    for (int method = 0; method < 4; method++) {
+        lks_resize_options o = resize_kind(method, (resize_sizes){23, 17, 40, 9});
+        o.channels = 4;
+        o.alpha = LKS_RESIZE_ALPHA_PREMULTIPLY;
+        array src = resize_noise(&o, method);
+        for (uint8_t *pixel = src.data; pixel < (uint8_t *)src.data + array_bytes(&src); pixel += 4)
+            if ((pixel[3] %= 4))
+                memcpy(pixel, colour, sizeof colour);
+        array dst = resized_on_cpu(&o, &src);
+        int visible = 0;
+        for (const uint8_t *pixel = dst.data; pixel < (uint8_t *)dst.data + array_bytes(&dst); pixel += 4)
+            if (pixel[3]) {
+                cr_assert(!memcmp(pixel, colour, sizeof colour), "%s", resize_as_text(&o));
+                visible++;
+            }
+        cr_assert(visible > 200);
         array_free(&src);
         array_free(&dst);
     }
@@ -167,6 +204,8 @@ Test(resize_cpu, bad_options_are_named)
     ASSERT_OPTION_REFUSED(type, LKS_F64, "type must be");
     ASSERT_OPTION_REFUSED(method, 4, "method 4");
     ASSERT_OPTION_REFUSED(kernel, 2, "kernel 2");
+    ASSERT_OPTION_REFUSED(batch, -1, "batch is -1");
+    ASSERT_OPTION_REFUSED(alpha, 2, "alpha 2");
 }
 
 Test(resize_cpu, bad_images_are_named)

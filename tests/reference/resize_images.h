@@ -3,6 +3,7 @@
 #define TESTS_REFERENCE_RESIZE_IMAGES_H
 
 #include "common/array.h"
+#include "common/resize/geometry.h"
 #include "tests/support/support.h"
 
 #include <lockstep/resize.h>
@@ -18,6 +19,7 @@ lks_resize_options resize_kind(int kind, resize_sizes sizes);
 /* Noise over the type's whole range, or from -1 to 1. The caller frees these. */
 array resize_noise(const lks_resize_options *o, uint64_t seed);
 array resized_on_cpu(const lks_resize_options *o, const array *src);
+void resize_assert_near_oracle(const lks_resize_options *o, const array *src, const array *dst);
 const char *resize_as_text(const lks_resize_options *o);
 
 #endif

@@ -177,6 +177,6 @@ void lks_allow_split(lks_problem *p, const char *size, int64_t step)
 {
     p->split_size = find_parameter(p->of, size);
     p->split_step = step;
-    if (p->split_size < 0 || p->of->parameters[p->split_size].kind != PARAMETER_SIZE || step < 1)
-        misuse("lks_allow_split: it takes a size of %s, and a step of at least 1", p->of->name);
+    if (p->split_size < 0 || p->of->parameters[p->split_size].kind > PARAMETER_INT || step < 1)
+        misuse("lks_allow_split: it takes a size or an integer of %s, and a step of at least 1", p->of->name);
 }
