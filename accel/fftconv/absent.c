@@ -10,6 +10,12 @@ lks_status lks_fftconv_cuda_create(const lks_fftconv_options *options, lks_fftco
     return cuda_is_absent();
 }
 
+lks_status lks_fftconv_cuda_keep_h(lks_fftconv_cuda *plan, const void *h, void *stream)
+{
+    (void)plan, (void)h, (void)stream;
+    return cuda_is_absent();
+}
+
 lks_status lks_fftconv_cuda_run(lks_fftconv_cuda *plan, const void *x, const void *h, void *y, void *stream)
 {
     (void)plan, (void)x, (void)h, (void)y, (void)stream;

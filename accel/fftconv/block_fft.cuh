@@ -10,86 +10,148 @@
 namespace
 {
 
-/* exp(-2 pi i k / 32) is this of k, plus i times this of k + 8. */
-__device__ constexpr float cos_32nds(int k)
+/* exp(-2 pi i k / n), by its series, so that the compiler works it out. Forty terms reach a double's
+ * precision at a whole turn. */
+template <int n>
+struct Roots {
+    float x[n] = {}, y[n] = {};
+
+    __device__ constexpr Roots()
+    {
+        for (int k = 0; k < n; k++) {
+            double sums[4] = {}, term = 1;
+            for (int power = 0; power < 40; power++) {
+                sums[power % 4] += term;
+                term *= -2 * M_PI * k / n / (power + 1);
+            }
+            x[k] = float(sums[0] - sums[2]);
+            y[k] = float(sums[1] - sums[3]);
+        }
+    }
+};
+
+__device__ constexpr int least_factor(int n)
 {
-    constexpr float quadrant[] = {1,
-                                  0.98078528040323043F,
-                                  0.92387953251128674F,
-                                  0.83146961230254524F,
-                                  0.70710678118654752F,
-                                  0.55557023301960218F,
-                                  0.38268343236508978F,
-                                  0.19509032201612825F,
-                                  0};
-    k = k > 16 ? 32 - k : k;
-    return k > 8 ? -quadrant[16 - k] : quadrant[k];
+    int factor = 2;
+    while (n % factor)
+        factor++;
+    return factor;
 }
 
+/* The DFT of a prime length. Elements j and p - j share their cosines, and so do outputs k and p - k. */
+template <int p>
+__device__ __forceinline__ void butterfly(float2 (&a)[p])
+{
+    const float2 first = a[0];
+    if constexpr (p == 2) {
+        a[0] = cuCaddf(first, a[1]);
+        a[1] = cuCsubf(first, a[1]);
+    } else {
+        constexpr Roots<p> roots;
+        float2 sums[p / 2], differences[p / 2];
+#pragma unroll
+        for (int j = 1; j <= p / 2; j++) {
+            sums[j - 1] = cuCaddf(a[j], a[p - j]);
+            differences[j - 1] = cuCsubf(a[j], a[p - j]);
+            a[0] = cuCaddf(a[0], sums[j - 1]);
+        }
+#pragma unroll
+        for (int k = 1; k <= p / 2; k++) {
+            float2 even = first, odd = {-0.0F, -0.0F}; /* adding to -0 costs nothing */
+#pragma unroll
+            for (int j = 1; j <= p / 2; j++) {
+                float cosine = roots.x[j * k % p], sine = roots.y[j * k % p];
+                even = {even.x + cosine * sums[j - 1].x, even.y + cosine * sums[j - 1].y};
+                odd = {odd.x - sine * differences[j - 1].y, odd.y + sine * differences[j - 1].x};
+            }
+            a[k] = cuCaddf(even, odd);
+            a[p - k] = cuCsubf(even, odd);
+        }
+    }
+}
+
+/* Cooley and Tukey's recursion, unrolled whole. */
 template <int n>
 __device__ __forceinline__ void fft_in_registers(float2 (&v)[n])
 {
     if constexpr (n > 1) {
-        float2 even[n / 2], odd[n / 2];
+        constexpr int p = least_factor(n), m = n / p;
+        constexpr Roots<n> roots;
+        float2 parts[p][m];
 #pragma unroll
-        for (int k = 0; k < n / 2; k++) {
-            even[k] = v[2 * k];
-            odd[k] = v[2 * k + 1];
+        for (int q = 0; q < p; q++) {
+#pragma unroll
+            for (int k = 0; k < m; k++)
+                parts[q][k] = v[k * p + q];
+            fft_in_registers(parts[q]);
         }
-        fft_in_registers(even);
-        fft_in_registers(odd);
 #pragma unroll
-        for (int k = 0; k < n / 2; k++) {
-            int turn = k * 32 / n;
-            float2 turned = turn == 0   ? odd[k]
-                            : turn == 8 ? float2{odd[k].y, -odd[k].x}
-                                        : cuCmulf(odd[k], {cos_32nds(turn), cos_32nds(turn + 8)});
-            v[k] = cuCaddf(even[k], turned);
-            v[k + n / 2] = cuCsubf(even[k], turned);
+        for (int k = 0; k < m; k++) {
+            float2 a[p];
+#pragma unroll
+            for (int q = 0; q < p; q++) {
+                float2 value = parts[q][k];
+                a[q] = q * k == 0       ? value
+                       : 4 * q * k == n ? float2{value.y, -value.x}
+                                        : cuCmulf(value, {roots.x[q * k], roots.y[q * k]});
+            }
+            butterfly(a);
+#pragma unroll
+            for (int q = 0; q < p; q++)
+                v[k + m * q] = a[q];
         }
     }
 }
 
-template <int R>
+/* A block does `count` transforms. The threads of one are neighbours, or, where the transforms are
+ * interleaved in memory, lie `count` apart. */
+template <int R, int count, bool interleaved>
 struct BlockFft {
-    float *shared;           /* this transform's R x R floats; real and imaginary parts take turns */
-    int row_step, item_step; /* in them */
-    int t;
-    const float2 *__restrict__ twiddles; /* [R][R], from fill_twiddles */
+    static constexpr int threads = R * count;
+    static constexpr int spacing = interleaved ? count : 1;
+    static constexpr int pitch = threads + spacing; /* so that no two lanes read one bank */
+    static_assert(threads % 32 == 0);
 
-    /* Every thread of the block calls these together. */
-    __device__ __forceinline__ void forward(float2 (&v)[R]) const
+    const int t = int(interleaved ? threadIdx.x / count : threadIdx.x % R);
+    const int which = int(interleaved ? threadIdx.x % count : threadIdx.x / R);
+
+    /* Every thread of the block calls it together. `twiddles` is from fill_twiddles. */
+    __device__ __forceinline__ void operator()(float2 (&v)[R], const float2 *twiddles) const
     {
         fft_in_registers(v);
 #pragma unroll
         for (int k = 1; k < R; k++)
-            v[k] = cuCmulf(v[k], __ldg(&twiddles[k * R + t]));
-#pragma unroll
-        for (int part = 0; part < 2; part++) {
-#pragma unroll
-            for (int k = 0; k < R; k++)
-                shared[k * row_step + t * item_step] = part ? v[k].y : v[k].x;
-            __syncthreads();
-#pragma unroll
-            for (int j = 0; j < R; j++)
-                (part ? v[j].y : v[j].x) = shared[t * row_step + j * item_step];
-            __syncthreads();
+            v[k] = cuCmulf(v[k], __ldg(twiddles + t + k * R));
+        /* Where shared memory is short, real and imaginary parts take turns. */
+        if constexpr (R * pitch * sizeof(float2) <= 48 << 10) {
+            transpose<float2>([&](int j) -> float2 & { return v[j]; });
+        } else {
+            transpose<float>([&](int j) -> float & { return v[j].x; });
+            transpose<float>([&](int j) -> float & { return v[j].y; });
         }
         fft_in_registers(v);
     }
 
-    __device__ __forceinline__ void inverse(float2 (&v)[R]) const
+  private:
+    template <class T>
+    __device__ static T *shared_memory()
     {
-        conjugate(v);
-        forward(v);
-        conjugate(v);
+        __shared__ T values[R * pitch];
+        return values;
     }
 
-    __device__ static void conjugate(float2 (&v)[R])
+    template <class T, class Element>
+    __device__ __forceinline__ void transpose(Element element) const
     {
+        T *shared = shared_memory<T>();
 #pragma unroll
-        for (float2 &value : v)
-            value.y = -value.y;
+        for (int k = 0; k < R; k++)
+            shared[k * pitch + threadIdx.x] = element(k);
+        __syncthreads();
+#pragma unroll
+        for (int j = 0; j < R; j++)
+            element(j) = shared[t * pitch + (interleaved ? which : which * R) + j * spacing];
+        __syncthreads();
     }
 };
 

@@ -1,5 +1,5 @@
-/* The sum itself, for small h. It is bound by multiply-adds from about 7 x 7 taps on, and by memory below
- * that.
+/* The sum itself, for any h and type. It is bound by multiply-adds from about 7 x 7 taps on, and by memory
+ * below that.
  *
  * A block computes 64 rows of 256 bytes of y, from a patch of x and a stage of h's taps in shared memory. A
  * thread has a quarter of a row, and for each row of taps slides them over a window of x in its registers: 12
@@ -108,7 +108,7 @@ __device__ void load_patch(const conv_geometry &g, const Blocking &b, const T *p
 }
 
 template <class T>
-__global__ __launch_bounds__(threads, 3) void convolve(conv_geometry g, Blocking b, const T *x, const T *h,
+__global__ __launch_bounds__(threads, 3) void sum_taps(conv_geometry g, Blocking b, const T *x, const T *h,
                                                        T *y)
 {
     using S = Sizes<T>;
@@ -173,7 +173,7 @@ class Direct : public Convolver
                                 : success();
     }
 
-    lks_status run(const void *x, const void *h, void *y, cudaStream_t stream) const override
+    lks_status convolve(const void *x, const void *h, void *y, cudaStream_t stream) const override
     {
         g.type == LKS_F32 ? launch<float>(x, h, y, stream) : launch<double>(x, h, y, stream);
         return cuda_status(cudaGetLastError(), "launching a kernel");
@@ -186,7 +186,7 @@ class Direct : public Convolver
     template <class T>
     void launch(const void *x, const void *h, void *y, cudaStream_t stream) const
     {
-        convolve<<<unsigned(blocks), threads, 0, stream>>>(g, blocking, static_cast<const T *>(x),
+        sum_taps<<<unsigned(blocks), threads, 0, stream>>>(g, blocking, static_cast<const T *>(x),
                                                            static_cast<const T *>(h), static_cast<T *>(y));
     }
 };

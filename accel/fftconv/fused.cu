@@ -1,142 +1,86 @@
-/* Overlap-save in float, with the FFTs inside the kernels. It is bound by memory, and makes three passes over
- * it where cuFFT's way makes seven:
+/* Overlap-save in float, with the FFTs inside the kernels. It is bound by memory. With h of two axes it makes
+ * three passes where cuFFT's way makes seven:
  *
  *     x -> FFT of rows -> FFT of columns, product, inverse FFT -> inverse FFT of rows -> y
  *
- * or a single one if h has one row. Tiles have 256 or 1024 points on a side. h is real, so two tiles go
- * through as the real and imaginary parts of one. Its spectrum is stored in strips, [strip][row][columns of a
- * block], so that the middle pass reads and writes straight through. */
-#include "accel/fftconv/block_fft.cuh"
+ * A third axis adds two more, and h of one row needs a single one. Each pass cuts its own axis into tiles, so
+ * no pass transforms or stores the padding or the overlap of the axes after it. */
 #include "accel/fftconv/method.cuh"
-#include "accel/fftconv/tiles.cuh"
+#include "accel/fftconv/passes.cuh"
 #include "accel/runtime/stage.cuh"
 
 #include <new>
+#include <vector>
 
 namespace
 {
 
-const int threads = 256;
+struct Radix {
+    int value;
+    double cost; /* of a point, as measured: small radices leave registers for more threads */
+    void (*rows)(RowPass);
+    void (*columns)(ColumnPass);
 
-struct RowPass {
-    TiledArray from, to;
-    int64_t first_pair, rows; /* of all the pairs in this batch */
-    int strip_width;
-    const float2 *twiddles, *h_spectrum;
-    float scale; /* of the spectra that are stored */
-};
-
-/* A row of both tiles of a pair. */
-struct RowPair {
-    int64_t offset[2];
-    int begin[2], end[2];
-
-    __device__ RowPair(const TiledArray &array, int64_t pair, int y, bool output)
+    int length() const
     {
-        for (int i = 0; i < 2; i++) {
-            Span span = array.row(2 * pair + i, 0, y, output);
-            offset[i] = span.offset;
-            begin[i] = int(min(span.begin, array.tiling.axis[2].length));
-            end[i] = int(max(span.end, int64_t(0)));
-        }
-    }
-
-    __device__ bool has(int i, int place) const
-    {
-        return place >= begin[i] && place < end[i];
+        return value * value;
     }
 };
 
-/* From x to the spectra, from the spectra to y, or all the way with the product between. */
-template <int R, bool forward, bool inverse>
-__global__ __launch_bounds__(threads, 2) void pass_rows(RowPass p, const float *__restrict__ x,
-                                                        float2 *spectra, float *y)
-{
-    __shared__ float shared[threads / R][R * (R + 1)];
-    int t = threadIdx.x % R, height = int(p.from.tiling.axis[1].length);
-    unsigned row = blockIdx.x * (threads / R) + threadIdx.x / R;
-    int64_t pair = p.first_pair + row / height;
-    BlockFft<R> fft = {shared[threadIdx.x / R], R + 1, 1, t, p.twiddles};
-    spectra += int64_t(row / height) * height * R * R +
-               (t / p.strip_width * height + row % height) * p.strip_width + t % p.strip_width;
-    float2 v[R];
-    if (forward) {
-        RowPair in(p.from, pair, row % height, false);
-#pragma unroll
-        for (int j = 0; j < R; j++) {
-            v[j].x = in.has(0, t + R * j) ? x[in.offset[0] + t + R * j] : 0;
-            v[j].y = in.has(1, t + R * j) ? x[in.offset[1] + t + R * j] : 0;
-        }
-        fft.forward(v);
-#pragma unroll
-        for (int j = 0; j < R; j++)
-            if (inverse)
-                v[j] = cuCmulf(v[j], __ldg(&p.h_spectrum[t + R * j]));
-            else if (row < p.rows)
-                spectra[j * R * height] = {v[j].x * p.scale, v[j].y * p.scale};
-    }
-    if (inverse) {
-        RowPair out(p.to, pair, row % height, true);
-        if (!forward) {
-            bool wanted = out.end[0] || out.end[1];
-            if (!__syncthreads_or(wanted))
-                return;
-#pragma unroll
-            for (int j = 0; j < R; j++)
-                v[j] = spectra[j * R * height];
-        }
-        fft.inverse(v);
-#pragma unroll
-        for (int j = 0; j < R; j++) {
-            if (row < p.rows && out.has(0, t + R * j))
-                y[out.offset[0] + t + R * j] = v[j].x;
-            if (row < p.rows && out.has(1, t + R * j))
-                y[out.offset[1] + t + R * j] = v[j].y;
-        }
-    }
-}
-
-/* In place, on a strip. Without h's spectrum it stops after the forward FFT, and so makes that. */
 template <int R>
-__global__ __launch_bounds__(threads, 2) void pass_columns(float2 *spectra, const float2 *twiddles,
-                                                           const float2 *__restrict__ h_spectrum)
+constexpr Radix radix(double cost) noexcept
 {
-    const int columns = threads / R;
-    __shared__ float shared[R * (R + 1) * columns];
-    BlockFft<R> fft = {shared + threadIdx.x % columns, (R + 1) * columns, columns, int(threadIdx.x / columns),
-                       twiddles};
-    spectra += (int64_t(blockIdx.x) * gridDim.y + blockIdx.y) * R * threads + threadIdx.x;
-    float2 v[R];
-#pragma unroll
-    for (int j = 0; j < R; j++)
-        v[j] = spectra[j * threads];
-    fft.forward(v);
-    if (h_spectrum) {
-        h_spectrum += blockIdx.y * R * threads + threadIdx.x;
-#pragma unroll
-        for (int j = 0; j < R; j++)
-            v[j] = cuCmulf(v[j], __ldg(&h_spectrum[j * threads]));
-        fft.inverse(v);
-    }
-#pragma unroll
-    for (int j = 0; j < R; j++)
-        spectra[j * threads] = v[j];
+    return {R, cost, pass_rows<R>, pass_columns<R>};
 }
 
-const int short_side = 256, long_side = 1024;
+const Radix radices[] = {radix<8>(1),     radix<12>(1.1),  radix<16>(1.05), radix<18>(1.15),
+                         radix<20>(1.15), radix<24>(1.15), radix<28>(1.25), radix<32>(1.3)};
 
-/* The side that covers the axis with fewer points. It has no tiles if h is too long for either. */
-conv_cut cut_axis(const conv_geometry &g, int axis)
+/* The axes before the first on which h is longer than 1 have no radix, and are not transformed. */
+struct Axis {
+    const Radix *radix;
+    conv_cut cut;
+
+    int64_t points() const
+    {
+        return cut.tiles * cut.length;
+    }
+    Window input(int64_t extent) const
+    {
+        return {cut.first, cut.step, extent, 0, int(cut.length)};
+    }
+    Window output(int64_t extent) const
+    {
+        return {-cut.skip, cut.step, extent, int(cut.skip), int(cut.skip + cut.step)};
+    }
+    /* Of one tile that starts where the array does: h, or a spectrum. */
+    Window whole(int64_t extent) const
+    {
+        return {0, 0, extent, 0, int(cut.length)};
+    }
+};
+
+/* The radix that covers the axis at the least cost. It has no tiles if h is too long for any. */
+Axis cut_axis(const conv_geometry &g, int axis)
 {
-    conv_cut best = {};
-    for (int length : {short_side, long_side})
-        if (length >= g.h[axis]) {
-            conv_cut cut = conv_cut_axis(&g, axis, length);
-            if (!best.tiles || cut.tiles * length < best.tiles * best.length)
-                best = cut;
-        }
+    if (axis < 2 && g.h[0] == 1 && g.h[axis] == 1)
+        return {nullptr, conv_cut_axis(&g, axis, 1)};
+    Axis best = {};
+    for (const Radix &r : radices) {
+        int length = (axis == 2 ? 2 : 1) * r.length();
+        if (length < g.h[axis])
+            continue;
+        Axis cut = {&r, conv_cut_axis(&g, axis, length)};
+        if (!best.radix || r.cost * double(cut.points()) < best.radix->cost * double(best.points()))
+            best = cut;
+    }
     return best;
 }
+
+/* Some of the last axis's tiles. */
+struct Batch {
+    int64_t first, count;
+};
 
 class Fused : public Convolver
 {
@@ -145,100 +89,132 @@ class Fused : public Convolver
 
     double seconds() const override
     {
-        if (g.type != LKS_F32 || g.h[0] > 1 || !conv_tiles(&tiling))
+        if (g.type != LKS_F32 || !axes[0].points() || !axes[1].points() || !axes[2].points())
             return INFINITY;
-        double points = double(conv_points(&tiling)) * double(pairs());
-        return height() == 1 ? 13e-6 + 8.5e-12 * points : 22e-6 + 17e-12 * points;
+        double points = double(axes[0].points()) * double(axes[1].points()) * double(axes[2].points());
+        int passes = 1 + 2 * (!!axes[0].radix + !!axes[1].radix);
+        /* Beyond 2^37 points, a pass has more transforms than it can count. */
+        return points > 0x1p37 ? INFINITY : 8e-6 + passes * (4.5e-6 + 2.8e-12 * points);
     }
 
     lks_status open() override
     {
-        float2 table[short_side + long_side];
-        size_t pair_bytes = conv_points(&tiling) * sizeof(float2);
-        fill_twiddles(16, table);
-        fill_twiddles(32, table + short_side);
-        TRY(twiddles.upload(table, sizeof table));
-        TRY(h_spectrum.allocate(pair_bytes));
-        batch = even_batch(pairs(), (size_t(512) << 20) / pair_bytes);
-        return height() > 1 ? spectra.allocate(batch * pair_bytes) : success();
+        for (int axis = 0; axis < 3; axis++)
+            if (axes[axis].radix)
+                TRY(upload_twiddles(axis));
+        TRY(h_spectrum.allocate(frequencies * sizeof(float2)));
+        if (!axes[1].radix)
+            return success();
+        int64_t planes = GREATER(GREATER(g.x[0], g.y[0]), g.h[0]),
+                rows = GREATER(GREATER(g.x[1], g.y[1]), axes[0].radix ? axes[1].points() : g.h[1]);
+        size_t tile_bytes = planes * rows * width * sizeof(float2);
+        batch = even_batch(axes[2].cut.tiles, int64_t((size_t(256) << 20) / tile_bytes));
+        TRY(spectra[0].allocate(batch * tile_bytes));
+        return spectra[1].allocate(batch * tile_bytes);
     }
 
-    lks_status run(const void *x, const void *h, void *y, cudaStream_t stream) const override
+    lks_status transform_h(const void *h, cudaStream_t stream) const override
     {
-        RowPass p = {{conv_tiling_of_h(&tiling), g.h},
-                     {tiling, g.y},
-                     0,
-                     height(),
-                     strip_width(),
-                     twiddles_for(2),
-                     h_spectrum.as<float2>(),
-                     1 / float(conv_points(&tiling))};
-        launch_rows<true, false>("FFT of h", p, h, h_spectrum, nullptr, stream);
-        if (height() > 1)
-            launch_columns("FFT of h", 1, h_spectrum, nullptr, stream);
-        p.from = {tiling, g.x};
-        p.scale = 1;
-        for (; p.first_pair < pairs(); p.first_pair += batch) {
-            p.rows = LESSER(batch, pairs() - p.first_pair) * height();
-            if (height() == 1) {
-                launch_rows<true, true>("rows", p, x, spectra, y, stream);
-            } else {
-                launch_rows<true, false>("FFT of rows", p, x, spectra, nullptr, stream);
-                launch_columns("columns", p.rows / height(), spectra, p.h_spectrum, stream);
-                launch_rows<false, true>("inverse FFT of rows", p, nullptr, spectra, y, stream);
-            }
-        }
+        Stage stage("FFT of h");
+        /* Each pass writes where the next one reads, and the last one writes h's spectrum. */
+        float2 *planes = (axes[0].radix ? spectra[1] : h_spectrum).as<float2>(),
+               *rows = axes[1].radix ? spectra[0].as<float2>() : planes;
+        launch_rows({static_cast<const float *>(h), rows, nullptr, axes[2].whole(g.h[2]), {}}, g.h, {0, 1},
+                    stream);
+        if (axes[1].radix)
+            launch_columns(1, {{rows, 0, axes[1].whole(g.h[1])}, {planes, 0, axes[1].whole(height)}}, g.h[0],
+                           1, stream);
+        if (axes[0].radix)
+            launch_columns(0,
+                           {{planes, 0, axes[0].whole(g.h[0])},
+                            {h_spectrum.as<float2>(), 0, axes[0].whole(axes[0].cut.length)}},
+                           1, 1, stream);
+        return cuda_status(cudaGetLastError(), "launching a kernel");
+    }
+
+    lks_status convolve(const void *x, const void *, void *y, cudaStream_t stream) const override
+    {
+        for (int64_t first = 0; first < axes[2].cut.tiles; first += batch)
+            convolve_tiles({first, LESSER(batch, axes[2].cut.tiles - first)}, static_cast<const float *>(x),
+                           static_cast<float *>(y), stream);
         return cuda_status(cudaGetLastError(), "launching a kernel");
     }
 
   private:
-    const conv_tiling tiling = {{g.h[0] == 1 ? conv_cut_axis(&g, 0, 1) : conv_cut{},
-                                 g.h[1] == 1 ? conv_cut_axis(&g, 1, 1) : cut_axis(g, 1), cut_axis(g, 2)}};
-    int64_t batch = 0; /* of pairs */
-    DeviceMemory twiddles, h_spectrum, spectra;
+    const Axis axes[3] = {cut_axis(g, 0), cut_axis(g, 1), cut_axis(g, 2)};
+    const int64_t height = axes[1].cut.length, width = axes[2].cut.length / 2, /* of a tile's spectrum */
+        frequencies = axes[0].cut.length * height * width;
+    int64_t batch = axes[2].cut.tiles; /* of the last axis's tiles, which are independent */
+    DeviceMemory twiddles[3], h_spectrum, spectra[2];
 
-    int64_t pairs() const
+    lks_status upload_twiddles(int axis)
     {
-        return (conv_tiles(&tiling) + 1) / 2;
+        const int length = axes[axis].radix->length();
+        std::vector<float2> table(2 * length);
+        fill_twiddles(axes[axis].radix->value, table.data());
+        for (int n = 0; n < length; n++)
+            table[length + n] = {float(cos(M_PI_2 * n / length)), float(sin(M_PI_2 * n / length))};
+        return twiddles[axis].upload(table.data(), table.size() * sizeof(float2));
     }
 
-    int64_t height() const
+    Product product() const
     {
-        return tiling.axis[1].length;
+        return {h_spectrum.as<float2>(), float(1 / double(frequencies))};
     }
 
-    int radix(int axis) const
+    void convolve_tiles(Batch tiles, const float *x, float *y, cudaStream_t stream) const
     {
-        return tiling.axis[axis].length == short_side ? 16 : 32;
+        const Window in = axes[2].input(g.x[2]), out = axes[2].output(g.y[2]);
+        if (!axes[1].radix) {
+            Stage stage("rows");
+            return launch_rows({x, nullptr, y, in, out, product()}, g.x, tiles, stream);
+        }
+        {
+            Stage stage("FFT of rows");
+            launch_rows({x, spectra[0].as<float2>(), nullptr, in, {}}, g.x, tiles, stream);
+        }
+        convolve_columns(tiles.count, stream);
+        Stage stage("inverse FFT of rows");
+        launch_rows({nullptr, spectra[1].as<float2>(), y, {}, out}, g.y, tiles, stream);
     }
 
-    int strip_width() const
+    /* From spectra[0] to spectra[1]. Around the first axis's pass, the second's tiles are kept apart. */
+    void convolve_columns(int64_t count, cudaStream_t stream) const
     {
-        return threads / radix(1);
+        Stage stage("columns");
+        float2 *a = spectra[0].as<float2>(), *b = spectra[1].as<float2>();
+        const ColumnPass::Side in = {a, 0, axes[1].input(g.x[1])}, out = {b, 0, axes[1].output(g.y[1])};
+        const int64_t tiles = axes[1].cut.tiles, planes_in = count * g.x[0], planes_out = count * g.y[0];
+        if (!axes[0].radix)
+            return launch_columns(1, {in, out, true, product()}, planes_in, tiles, stream);
+        launch_columns(1, {in, {b, planes_in * height * width, axes[1].whole(height)}, true}, planes_in,
+                       tiles, stream);
+        launch_columns(0, {{b, 0, axes[0].input(g.x[0])}, {a, 0, axes[0].output(g.y[0])}, false, product()},
+                       tiles * count, axes[0].cut.tiles, stream);
+        launch_columns(1, {{a, planes_out * height * width, axes[1].whole(height)}, out, true}, planes_out,
+                       tiles, stream);
     }
 
-    const float2 *twiddles_for(int axis) const
+    void launch_rows(RowPass p, const int64_t (&shape)[3], Batch tiles, cudaStream_t stream) const
     {
-        return twiddles.as<float2>() + (radix(axis) == 16 ? 0 : short_side);
+        const Radix &r = *axes[2].radix;
+        const int count = transforms_in_block(r.value);
+        p.rows = unsigned(shape[0] * shape[1]);
+        p.first_tile = unsigned(tiles.first);
+        p.transforms = p.rows * unsigned(tiles.count);
+        p.twiddles = twiddles[2].as<float2>();
+        r.rows<<<(p.transforms + count - 1) / count, count * r.value, 0, stream>>>(p);
     }
 
-    template <bool forward, bool inverse>
-    void launch_rows(const char *name, const RowPass &p, const void *x, const DeviceMemory &store, void *y,
-                     cudaStream_t stream) const
+    void launch_columns(int axis, ColumnPass p, int64_t outer, int64_t tiles, cudaStream_t stream) const
     {
-        Stage stage(name);
-        auto kernel = radix(2) == 16 ? pass_rows<16, forward, inverse> : pass_rows<32, forward, inverse>;
-        kernel<<<unsigned((p.rows * radix(2) + threads - 1) / threads), threads, 0, stream>>>(
-            p, static_cast<const float *>(x), store.as<float2>(), static_cast<float *>(y));
-    }
-
-    void launch_columns(const char *name, int64_t count, const DeviceMemory &store, const float2 *by,
-                        cudaStream_t stream) const
-    {
-        Stage stage(name);
-        auto kernel = radix(1) == 16 ? pass_columns<16> : pass_columns<32>;
-        dim3 blocks(unsigned(count), unsigned(tiling.axis[2].length / strip_width()));
-        kernel<<<blocks, threads, 0, stream>>>(store.as<float2>(), twiddles_for(1), by);
+        const Radix &r = *axes[axis].radix;
+        const int count = transforms_in_block(r.value);
+        p.inner = unsigned(axis ? width : height * width);
+        p.tiles = unsigned(tiles);
+        p.transforms = unsigned(outer) * p.tiles * p.inner;
+        p.twiddles = twiddles[axis].as<float2>();
+        r.columns<<<(p.transforms + count - 1) / count, count * r.value, 0, stream>>>(p);
     }
 };
 

@@ -81,10 +81,18 @@ class Spectral : public Convolver
         return h_spectrum.allocate(frequencies * 2 * g.element);
     }
 
-    lks_status run(const void *x, const void *h, void *y, cudaStream_t stream) const override
+    lks_status transform_h(const void *h, cudaStream_t stream) const override
     {
-        return g.type == LKS_F32 ? convolve<float, float2>(x, h, y, stream)
-                                 : convolve<double, double2>(x, h, y, stream);
+        const TiledArray array = {conv_tiling_of_h(&tiling), g.h};
+        TRY(g.type == LKS_F32 ? (move<float, false>(array, 0, 1, h, values.as<void>(), stream))
+                              : (move<double, false>(array, 0, 1, h, values.as<void>(), stream)));
+        return transform("FFT of h", h_forward, values, h_spectrum, stream);
+    }
+
+    lks_status convolve(const void *x, const void *, void *y, cudaStream_t stream) const override
+    {
+        return g.type == LKS_F32 ? convolve_tiles<float, float2>(x, y, stream)
+                                 : convolve_tiles<double, double2>(x, y, stream);
     }
 
   private:
@@ -114,10 +122,8 @@ class Spectral : public Convolver
     }
 
     template <class T, class Complex>
-    lks_status convolve(const void *x, const void *h, void *y, cudaStream_t stream) const
+    lks_status convolve_tiles(const void *x, void *y, cudaStream_t stream) const
     {
-        TRY((move<T, false>({conv_tiling_of_h(&tiling), g.h}, 0, 1, h, values.as<void>(), stream)));
-        TRY(transform("FFT of h", h_forward, values, h_spectrum, stream));
         for (int64_t first = 0; first < tiles; first += batch) {
             TRY((move<T, false>({tiling, g.x}, first, batch, x, values.as<void>(), stream)));
             TRY(transform("FFT", forward, values, spectra, stream));

@@ -38,11 +38,4 @@ struct TiledArray {
     }
 };
 
-/* Equal batches of at most `most`, or of 1. */
-inline int64_t even_batch(int64_t count, int64_t most)
-{
-    int64_t batches = (count - 1) / GREATER(most, 1) + 1;
-    return (count - 1) / batches + 1;
-}
-
 #endif

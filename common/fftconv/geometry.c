@@ -81,6 +81,13 @@ lks_status conv_check_operands(const conv_geometry *g, const void **x, const voi
     return success();
 }
 
+lks_status conv_check_kept_h(const conv_geometry *g, const void *h, size_t *bytes)
+{
+    *bytes = conv_elements(g->swapped ? g->x : g->h) * g->element;
+    return h && (uintptr_t)h % g->element == 0 ? success()
+                                               : bad_input("h is NULL, or not aligned to its elements");
+}
+
 /* What wraps round may land on the parts of the full result that y leaves out. Inputs beyond this length
  * reach only those parts, so they may be dropped. */
 static int64_t least_whole_length(const conv_geometry *g, int axis)

@@ -33,6 +33,8 @@ typedef struct {
 lks_status conv_make_geometry(const lks_fftconv_options *options, conv_geometry *g);
 /* Swaps x and h if the geometry has. */
 lks_status conv_check_operands(const conv_geometry *g, const void **x, const void **h, const void *y);
+/* Also gives the size of the caller's h. */
+lks_status conv_check_kept_h(const conv_geometry *g, const void *h, size_t *bytes);
 
 /* With one tile, if `length` is enough for that. Otherwise it must be at least h's. */
 conv_cut conv_cut_axis(const conv_geometry *g, int axis, int64_t length);

@@ -36,6 +36,9 @@ typedef struct lks_fftconv_cpu lks_fftconv_cpu;
 
 LKS_API lks_status lks_fftconv_cpu_create(const lks_fftconv_options *options, lks_fftconv_cpu **plan);
 LKS_API lks_status lks_fftconv_cpu_run(lks_fftconv_cpu *plan, const void *x, const void *h, void *y);
+/* Copies h into the plan and transforms it once, for runs whose `h` is NULL. A run with an h of its own ends
+ * that. */
+LKS_API lks_status lks_fftconv_cpu_keep_h(lks_fftconv_cpu *plan, const void *h);
 LKS_API void lks_fftconv_cpu_destroy(lks_fftconv_cpu *plan);
 
 /* A CUDA plan belongs to the device that was current at its creation. Running it queues work on `stream`
@@ -45,6 +48,8 @@ typedef struct lks_fftconv_cuda lks_fftconv_cuda;
 LKS_API lks_status lks_fftconv_cuda_create(const lks_fftconv_options *options, lks_fftconv_cuda **plan);
 LKS_API lks_status lks_fftconv_cuda_run(lks_fftconv_cuda *plan, const void *x, const void *h, void *y,
                                         void *stream);
+/* As on the CPU. The first call allocates. */
+LKS_API lks_status lks_fftconv_cuda_keep_h(lks_fftconv_cuda *plan, const void *h, void *stream);
 LKS_API void lks_fftconv_cuda_destroy(lks_fftconv_cuda *plan);
 
 #endif

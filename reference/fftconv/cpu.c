@@ -18,6 +18,8 @@ struct lks_fftconv_cpu {
     fft_plan *forward, *inverse;
     size_t area_bytes; /* enough for a tile or its spectrum */
     char *areas;       /* h's spectrum, then two for each worker */
+    void *kept_h;
+    bool keeping;
 };
 
 static lks_status prepare(lks_fftconv_cpu *p)
@@ -128,15 +130,39 @@ static void convolve_tile(const lks_fftconv_cpu *p, int64_t tile, int worker, co
     empty_tile(p, tile, values, y);
 }
 
+static void transform_h(const lks_fftconv_cpu *p, const void *h)
+{
+    conv_tiling one = conv_tiling_of_h(&p->tiling);
+    fill_tile(p, &one, 0, h, p->g.h, p->areas + p->area_bytes);
+    fft_plan_run(p->forward, p->areas + p->area_bytes, p->areas);
+}
+
+lks_status lks_fftconv_cpu_keep_h(lks_fftconv_cpu *plan, const void *h)
+{
+    if (!plan)
+        return bad_input("plan is NULL");
+    size_t bytes = 0;
+    TRY(conv_check_kept_h(&plan->g, h, &bytes));
+    if (!plan->kept_h && !(plan->kept_h = malloc(bytes)))
+        return out_of_memory("a copy of h");
+    memcpy(plan->kept_h, h, bytes);
+    if (!plan->g.swapped)
+        transform_h(plan, h);
+    plan->keeping = true;
+    return success();
+}
+
 lks_status lks_fftconv_cpu_run(lks_fftconv_cpu *plan, const void *x, const void *h, void *y)
 {
     if (!plan)
         return bad_input("plan is NULL");
+    const bool kept = !h && plan->keeping;
+    h = kept ? plan->kept_h : h;
     TRY(conv_check_operands(&plan->g, &x, &h, y));
-    conv_tiling one = conv_tiling_of_h(&plan->tiling);
+    plan->keeping = kept;
+    if (!kept || plan->g.swapped)
+        transform_h(plan, h);
     int64_t tiles = conv_tiles(&plan->tiling);
-    fill_tile(plan, &one, 0, h, plan->g.h, plan->areas + plan->area_bytes);
-    fft_plan_run(plan->forward, plan->areas + plan->area_bytes, plan->areas);
     if (plan->workers == 1) { /* outside any parallel region, where a team can use OpenMP's pool of threads */
         for (int64_t tile = 0; tile < tiles; tile++)
             convolve_tile(plan, tile, 0, x, y);
@@ -155,5 +181,6 @@ void lks_fftconv_cpu_destroy(lks_fftconv_cpu *plan)
     fft_plan_destroy(plan->forward);
     fft_plan_destroy(plan->inverse);
     free(plan->areas);
+    free(plan->kept_h);
     free(plan);
 }

@@ -55,3 +55,20 @@ Test(fftconv_case, the_reference_passes_its_check)
         0,
         "lockstep check fftconv/reference height=37 width=50 kernel_width=4,61 mode=full,same type=f32,f64");
 }
+
+Test(fftconv_case, a_colour_image_is_convolved_channel_by_channel)
+{
+    save("x.npy", LKS_SHAPE(2, 2, 3), (double[]){1, 0, 5, 2, 0, 6, 3, 0, 7, 4, 0, 8});
+    save("h.npy", LKS_SHAPE(2, 2), (double[]){1, 10, 100, 1000});
+    assert_has(shell_exits(0, RUN " mode=valid"), "channel by channel");
+    assert_y_is(LKS_SHAPE(1, 1, 3), (double[]){1234, 0, 5678});
+    save("h.npy", LKS_SHAPE(2), (double[]){1, 10});
+    shell_exits(0, RUN " mode=valid");
+    assert_y_is(LKS_SHAPE(2, 1, 3), (double[]){12, 0, 56, 34, 0, 78});
+    save("h.npy", LKS_SHAPE(1, 1, 2), (double[]){1, 10});
+    assert_lacks(shell_exits(0, RUN " mode=valid"), "channel by channel");
+    assert_y_is(LKS_SHAPE(2, 2, 2), (double[]){10, 5, 20, 6, 30, 7, 40, 8});
+    write_scratch("h.ppm", "P6 1 1 255\nabc");
+    assert_has(shell_exits(2, "cd $SCRATCH && lockstep run fftconv x=x.npy h=h.ppm y=no.npy"),
+               "must be grey");
+}

@@ -8,7 +8,9 @@ static void on_cpu(const lks_fftconv_options *o, const array *x, const array *h,
 {
     lks_fftconv_cpu *plan;
     ASSERT_OK(lks_fftconv_cpu_create(o, &plan));
-    ASSERT_OK(lks_fftconv_cpu_run(plan, x->data, h->data, y->data));
+    if (o->mode == LKS_FFTCONV_SAME)
+        ASSERT_OK(lks_fftconv_cpu_keep_h(plan, h->data));
+    ASSERT_OK(lks_fftconv_cpu_run(plan, x->data, o->mode == LKS_FFTCONV_SAME ? NULL : h->data, y->data));
     lks_fftconv_cpu_destroy(plan);
 }
 
@@ -30,6 +32,25 @@ Test(fftconv, agrees_with_the_oracle)
 {
     conv_test_shapes(on_cpu, LKS_FFTCONV_KERNEL_BEST, LKS_F32);
     conv_test_shapes(on_cpu, LKS_FFTCONV_KERNEL_BEST, LKS_F64);
+}
+
+Test(fftconv, a_kept_h_is_a_copy_that_lasts_until_a_run_has_its_own)
+{
+    for (int taps = 1; taps <= 3; taps += 2) { /* shorter than x, and longer */
+        lks_fftconv_options o = {sizeof o, {2}, {taps}, 1, .type = LKS_F64};
+        double h[] = {3, 1, 1}, y[4];
+        lks_fftconv_cpu *plan;
+        ASSERT_OK(lks_fftconv_cpu_create(&o, &plan));
+        ASSERT_FAILS(lks_fftconv_cpu_keep_h(plan, NULL), LKS_ERROR_ARGUMENT, "h is NULL");
+        ASSERT_OK(lks_fftconv_cpu_keep_h(plan, h));
+        h[0] = 5;
+        for (int run = 1; run <= 3; run++) {
+            ASSERT_OK(lks_fftconv_cpu_run(plan, (double[]){run, 1}, run < 3 ? NULL : h, y));
+            cr_assert_float_eq(y[0], run < 3 ? 3 * run : 15, 1e-12);
+        }
+        ASSERT_FAILS(lks_fftconv_cpu_run(plan, h, NULL, y), LKS_ERROR_ARGUMENT, "NULL");
+        lks_fftconv_cpu_destroy(plan);
+    }
 }
 
 Test(fftconv, the_bound_is_far_below_a_dropped_tap)

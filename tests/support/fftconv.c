@@ -14,8 +14,9 @@ static array filled(const lks_fftconv_options *o, const int64_t *extent, value_r
     return a;
 }
 
-static void assert_right(conv_runner *run, const lks_fftconv_options *o, value_range range)
+void conv_assert_right(conv_runner *run, const lks_fftconv_options *o, double lowest)
 {
+    const value_range range = {lowest, 1};
     int64_t extent[3] = {0};
     for (int axis = 0; axis < o->rank; axis++)
         extent[axis] = fftconv_length(o, axis);
@@ -62,6 +63,11 @@ void conv_test_shapes(conv_runner *run, lks_fftconv_kernel kernel, lks_type type
                   {3, {19, 23, 29}, .h = {4, 5, 6}},
                   {3, {70, 60, 80}, .h = {3, 3, 3}},
                   {3, {5, 200, 240}, .h = {1, 12, 11}},
+                  {2, {75, 301}, .h = {11, 11}},
+                  {2, {40, 200}, .h = {3, 33}},
+                  {3, {3, 50, 140}, .h = {1, 7, 6}},
+                  {3, {60, 70, 3}, .h = {9, 8, 1}},
+                  {3, {110, 5, 40}, .h = {6, 1, 4}},
                   {3, {3, 9, 2}, {8, 2, 13}, true}};
     for (size_t i = 0; i < COUNT_OF(shapes); i++)
         for (lks_fftconv_mode mode = 0; mode <= (shapes[i].crossed ? LKS_FFTCONV_SAME : LKS_FFTCONV_VALID);
@@ -69,6 +75,6 @@ void conv_test_shapes(conv_runner *run, lks_fftconv_kernel kernel, lks_type type
             lks_fftconv_options o = {sizeof o, .rank = shapes[i].rank, type, mode, kernel};
             memcpy(o.x_shape, shapes[i].x, sizeof o.x_shape);
             memcpy(o.h_shape, shapes[i].h, sizeof o.h_shape);
-            assert_right(run, &o, (value_range){(i + mode) % 2 ? 0.5 : -1, 1});
+            conv_assert_right(run, &o, (i + mode) % 2 ? 0.5 : -1);
         }
 }

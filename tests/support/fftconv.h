@@ -9,6 +9,8 @@
 
 typedef void conv_runner(const lks_fftconv_options *o, const array *x, const array *h, array *y);
 
+/* On values from `lowest` to 1, against the oracle. */
+void conv_assert_right(conv_runner *run, const lks_fftconv_options *o, double lowest);
 /* Many shapes in each mode, against the oracle. */
 void conv_test_shapes(conv_runner *run, lks_fftconv_kernel kernel, lks_type type);
 
