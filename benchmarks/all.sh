@@ -6,7 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 charted=(probe resize gemm fftconv lightfield radio tomography) names=("$@")
-((${#names[@]})) || names=("${charted[@]}" lightfield_psf counters trace streaming diff stand_in long_results tutorial python)
+((${#names[@]})) || names=("${charted[@]}" lightfield_psf peers counters trace streaming diff stand_in long_results tutorial python)
 card=$(nvidia-smi --query-gpu=name,driver_version --format=csv,noheader --id=0)
 
 for name in "${names[@]}"; do

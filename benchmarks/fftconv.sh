@@ -1,10 +1,9 @@
 #!/usr/bin/env bash
-# The figures in docs/fftconv.md and docs/performance.md. Usage: benchmarks/fftconv.sh [FOLDER]. It needs CuPy.
+# The chart in docs/fftconv.md. Usage: benchmarks/fftconv.sh [FOLDER].
 set -euo pipefail
 
 build=${BUILD:-build} folder=${1:-build/benchmarks/fftconv}
 mkdir -p "$folder"
 
-python3 -W ignore::FutureWarning benchmarks/fftconv_cupy.py "$build/lib/liblockstep-cuda.so"
 "$build/lockstep" sweep fftconv height=width=1024 kernel_height=kernel_width=3,5,9,15,21,33,65,129,257,513,1023 mode=same \
     --require-gpu -o "$folder/methods.jsonl"

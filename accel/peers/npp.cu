@@ -1,6 +1,6 @@
 #include "accel/peers/npp.h"
 
-#include "accel/runtime/cuda_status.cuh"
+#include "accel/peers/npp_context.cuh"
 
 #include <climits>
 #include <nppi_geometry_transforms.h>
@@ -11,26 +11,6 @@ namespace
 template <class T>
 using Resize = NppStatus (*)(const T *, int, NppiSize, NppiRect, T *, int, NppiSize, NppiRect, int,
                              NppStreamContext);
-
-/* Looked up once, since NPP's users would not pay for it at each call either. */
-lks_status context_for(cudaStream_t stream, NppStreamContext *result)
-{
-    static NppStreamContext context;
-    if (!context.nMultiProcessorCount) {
-        cudaDeviceProp gpu;
-        CUDA_TRY(cudaGetDevice(&context.nCudaDeviceId), "preparing NPP");
-        CUDA_TRY(cudaGetDeviceProperties(&gpu, context.nCudaDeviceId), "preparing NPP");
-        context.nMultiProcessorCount = gpu.multiProcessorCount;
-        context.nMaxThreadsPerMultiProcessor = gpu.maxThreadsPerMultiProcessor;
-        context.nMaxThreadsPerBlock = gpu.maxThreadsPerBlock;
-        context.nSharedMemPerBlock = gpu.sharedMemPerBlock;
-        context.nCudaDevAttrComputeCapabilityMajor = gpu.major;
-        context.nCudaDevAttrComputeCapabilityMinor = gpu.minor;
-    }
-    *result = context;
-    result->hStream = stream;
-    return success();
-}
 
 template <class T>
 lks_status call(Resize<T> one, Resize<T> three, Resize<T> four, const lks_resize_options &o, const void *src,
@@ -60,7 +40,7 @@ lks_status npp_resize(const lks_resize_options *options, const void *src, int64_
     if (src_pitch * o.src_height > INT_MAX || dst_pitch * o.height > INT_MAX)
         return failure(LKS_ERROR_UNAVAILABLE, "NPP takes images below 2 GB");
     NppStreamContext context;
-    TRY(context_for(static_cast<cudaStream_t>(stream), &context));
+    TRY(npp_context(static_cast<cudaStream_t>(stream), &context));
     int from = int(src_pitch), to = int(dst_pitch);
     if (o.type == LKS_U8)
         return call<Npp8u>(nppiResize_8u_C1R_Ctx, nppiResize_8u_C3R_Ctx, nppiResize_8u_C4R_Ctx, o, src, from,
