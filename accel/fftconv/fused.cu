@@ -17,7 +17,7 @@ namespace
 
 struct Radix {
     int value;
-    double cost; /* of a point, as measured: small radices leave registers for more threads */
+    double cost; /* of a point, as measured */
     void (*rows)(RowPass);
     void (*columns)(ColumnPass);
 
@@ -33,7 +33,7 @@ constexpr Radix radix(double cost) noexcept
     return {R, cost, pass_rows<R>, pass_columns<R>};
 }
 
-const Radix radices[] = {radix<8>(1),     radix<12>(1.1),  radix<16>(1.05), radix<18>(1.15),
+const Radix radices[] = {radix<8>(1.1),   radix<12>(1.15), radix<16>(1.05), radix<18>(1.15),
                          radix<20>(1.15), radix<24>(1.15), radix<28>(1.25), radix<32>(1.3)};
 
 /* The axes before the first on which h is longer than 1 have no radix, and are not transformed. */
