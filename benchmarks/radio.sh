@@ -26,13 +26,15 @@ for part in "${parts[@]}"; do
         "$scratch/radio"
         ;;
     capture)
-        python3 benchmarks/radio_capture.py write "$scratch" "$samples"
-        lockstep run "${production[@]}" voltages="$scratch/capture.dat" --trace "$scratch/trace.json"
-        python3 benchmarks/radio_capture.py read "$scratch/trace.json" "$samples"
+        for action in write damage; do
+            python3 benchmarks/radio_capture.py "$action" "$scratch" "$samples"
+            lockstep run "${production[@]}" voltages="$scratch/capture.dat" --trace "$scratch/trace.json"
+            python3 benchmarks/radio_capture.py read "$scratch/trace.json" "$samples"
+        done
         ;;
     live)
         python3 benchmarks/radio_capture.py write "$scratch" 1
-        lockstep run "${production[@]}" voltages=udp://127.0.0.1:0 duration=4 2>&1 | while read -r line; do
+        lockstep run "${production[@]}" voltages=udp://127.0.0.1:0 duration=3 2>&1 | while read -r line; do
             echo "$line"
             [[ ! $line =~ listening\ on\ 127.0.0.1:([0-9]+) ]] ||
                 python3 benchmarks/radio_capture.py send "${BASH_REMATCH[1]}" "$samples"

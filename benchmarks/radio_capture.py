@@ -1,6 +1,7 @@
 """TBX frames of noise at production sizes, and how fast a run reads them.
 
 radio_capture.py write FOLDER SAMPLES   saves capture.dat and ssmif.txt
+radio_capture.py damage FOLDER SAMPLES  spoils a few of its frames
 radio_capture.py send PORT SAMPLES      sends the frames to a port on the loopback interface, in real time
 radio_capture.py read TRACE SAMPLES     prints the reader's time in a run's trace
 """
@@ -16,6 +17,7 @@ from random import Random
 
 STANDS, BLOCKS, CHANNELS, FIRST_CHANNEL = 256, 8, 16, 2960
 SAMPLE_TICKS, CLOCK = 8192, 196_000_000
+LOST_ONE_IN = 10_000
 PAYLOADS = [Random(seed).randbytes(CHANNELS * STANDS * 2) for seed in range(101)]
 
 
@@ -33,6 +35,14 @@ def write(folder: Path, samples: int) -> None:
     (folder / "ssmif.txt").write_text("".join(rows) + "RPD_LENG 100\n")
     with open(folder / "capture.dat", "wb", buffering=1 << 20) as capture:
         capture.writelines(frame(sample, block) for sample in range(samples) for block in range(BLOCKS))
+
+
+def damage(folder: Path, samples: int) -> None:
+    """The reader waits for each lost frame, and meanwhile has to keep all that comes."""
+    with open(folder / "capture.dat", "r+b") as capture:
+        for lost in range(LOST_ONE_IN, samples * BLOCKS, LOST_ONE_IN):
+            capture.seek(lost * len(frame(0, 0)))
+            capture.write(bytes(4))
 
 
 def send(port: int, samples: int) -> None:
@@ -64,4 +74,4 @@ if __name__ == "__main__":
     if action == "send":
         send(int(subject), count)
     else:
-        {"write": write, "read": report}[action](Path(subject), count)
+        {"write": write, "damage": damage, "read": report}[action](Path(subject), count)

@@ -67,7 +67,7 @@ Test(radio_files, frames_in_any_order_are_put_back)
 
 Test(radio_files, a_file_or_pipe_longer_than_the_survey_and_the_window_is_read_in_batches)
 {
-    test_capture c = random_capture((test_capture){.samples = 4400, .blocks = 2, .stands = 256});
+    test_capture c = random_capture((test_capture){.samples = 4800, .blocks = 2, .stands = 256});
     size_t each = c.frame_bytes;
     cut(&c, 7 * each, each);
     memset(c.voltages + 7 * (each - 24), 0, each - 24);

@@ -1,10 +1,11 @@
-/* A frame of a sample that is being read goes straight to its place, and such copies are saved up and shared
- * among threads. Only a frame that is ahead of the reading is kept in the window, and copied twice. */
+/* A frame of a sample that is being read goes straight to its place. One that is ahead of the reading, as all
+ * are while a lost frame is waited for, is kept in a ring and copied twice. Copies are saved up, and shared
+ * among threads. */
 #include "compare/files/radio/assembler.h"
 
 #include "common/output_file.h"
 #include "common/text.h"
-#include "compare/files/radio/copy_threads.h"
+#include "compare/files/radio/copying.h"
 
 #include <assert.h>
 #include <errno.h>
@@ -13,12 +14,17 @@
 #include <string.h>
 
 enum { LONGEST_GAP = 25000 /* samples: a second */, MOST_COPIES = 1 << 14 };
-enum { ABSENT, IN_PLACE, IN_WINDOW };
+enum { ABSENT, IN_PLACE, IN_RING };
 
 typedef struct {
     uint8_t *to;
     const uint8_t *payload;
 } copy;
+
+typedef struct {
+    copy at[MOST_COPIES];
+    int count;
+} copy_list;
 
 struct assembler {
     frame_feed *feed;
@@ -31,15 +37,16 @@ struct assembler {
 
     int64_t next, end; /* the next sample to hand out, and one past the latest that has been seen */
     int64_t skipped;   /* samples of time in the gaps that were closed */
-    /* By sample, modulo the window's length. */
+    /* A ring of samples. It is longer than the window, so that a slot's copies can wait a while. */
+    int64_t slots;
     int *arrived;
     uint8_t *states;   /* [pieces] */
     uint8_t *payloads; /* [pieces][a payload] */
 
     uint8_t *into; /* the samples from `first` up to `limit` */
     int64_t first, limit;
-    copy copies[MOST_COPIES];
-    int copy_count;
+    copy_list to_ring, to_place;
+    int64_t copied; /* the samples before it have no copies waiting */
 
     int64_t placed, missing, misfits, late, gaps;
 };
@@ -65,12 +72,28 @@ static uint8_t *place_of(const assembler *a, int64_t sample, int piece)
            (size_t)board * format.stands * 2;
 }
 
+static void copy_all(copy_list *list, frame_format format)
+{
+#pragma omp parallel for num_threads(copy_threads(list->count *payload_bytes(format)))
+    for (int i = 0; i < list->count; i++)
+        write_piece(format, list->at[i].to, list->at[i].payload);
+    list->count = 0;
+}
+
 static void make_copies(assembler *a)
 {
-#pragma omp parallel for num_threads(copy_threads(a->copy_count *payload_bytes(a->layout.format)))
-    for (int i = 0; i < a->copy_count; i++)
-        write_piece(a->layout.format, a->copies[i].to, a->copies[i].payload);
-    a->copy_count = 0;
+    frame_format unshared = a->layout.format;
+    unshared.boards = 1;
+    copy_all(&a->to_ring, unshared);
+    copy_all(&a->to_place, a->layout.format);
+    a->copied = a->next;
+}
+
+static void add_copy(assembler *a, copy_list *list, copy c)
+{
+    list->at[list->count++] = c;
+    if (list->count == MOST_COPIES)
+        make_copies(a);
 }
 
 /* NULL at the end, and when a live sender has fallen silent. */
@@ -125,27 +148,25 @@ static void place_held_frame(assembler *a, int64_t sample)
     frame f = a->held;
     a->held.payload = NULL;
     int piece = a->layout.block_of[f.first_channel] * f.format.boards + f.board;
-    int64_t slot = sample % a->layout.window, index = slot * a->pieces + piece;
+    int64_t slot = sample % a->slots, index = slot * a->pieces + piece;
     if (sample < a->next || a->states[index] != ABSENT) {
         a->late++;
         return;
     }
     a->placed++;
     a->arrived[slot]++;
-    a->states[index] = sample < a->limit ? IN_PLACE : IN_WINDOW;
-    if (a->states[index] == IN_WINDOW)
-        memcpy(a->payloads + index * payload_bytes(f.format), f.payload, payload_bytes(f.format));
+    a->states[index] = sample < a->limit ? IN_PLACE : IN_RING;
+    if (a->states[index] == IN_RING)
+        add_copy(a, &a->to_ring, (copy){a->payloads + index * payload_bytes(f.format), f.payload});
     else if (a->into)
-        a->copies[a->copy_count++] = (copy){place_of(a, sample, piece), f.payload};
-    if (a->copy_count == MOST_COPIES)
-        make_copies(a);
+        add_copy(a, &a->to_place, (copy){place_of(a, sample, piece), f.payload});
 }
 
 /* Until the next sample is whole, or a frame comes from beyond the window, or the feed has no more. False if
  * there is no such sample. */
 static bool await_sample(assembler *a)
 {
-    while (a->arrived[a->next % a->layout.window] < a->pieces) {
+    while (a->arrived[a->next % a->slots] < a->pieces) {
         if (!a->held.payload && a->quiet && (a->ended || a->next < a->end))
             break;
         if (!a->held.payload && !hold_next_frame(a))
@@ -161,17 +182,19 @@ static bool await_sample(assembler *a)
 static void finish_sample(assembler *a)
 {
     frame_format format = a->layout.format;
-    int64_t slot = a->next % a->layout.window;
+    int64_t slot = a->next % a->slots;
     for (int piece = 0; piece < a->pieces; piece++) {
         int64_t index = slot * a->pieces + piece;
+        const uint8_t *kept =
+            a->states[index] == IN_RING ? a->payloads + index * payload_bytes(format) : NULL;
         if (a->into && a->states[index] != IN_PLACE)
-            write_piece(format, place_of(a, a->next, piece),
-                        a->states[index] == IN_WINDOW ? a->payloads + index * payload_bytes(format) : NULL);
+            add_copy(a, &a->to_place, (copy){place_of(a, a->next, piece), kept});
         a->states[index] = ABSENT;
     }
     a->missing += a->pieces - a->arrived[slot];
     a->arrived[slot] = 0;
-    a->next++;
+    if (++a->next - a->copied >= a->slots - a->layout.window)
+        make_copies(a);
 }
 
 lks_status assembler_read(assembler *a, int64_t wanted, uint8_t *into, int64_t *got)
@@ -216,10 +239,11 @@ assembler *assembler_open(frame_feed *feed, capture_layout *layout)
     a->feed = feed;
     a->layout = *layout;
     a->pieces = layout->blocks * layout->format.boards;
+    a->slots = layout->window + layout->window / 8;
     a->leaper = zeroed(payload_bytes(layout->format), 1);
-    a->arrived = zeroed(layout->window, sizeof *a->arrived);
-    a->states = zeroed(layout->window, a->pieces);
-    a->payloads = zeroed(layout->window, layout->sample_bytes);
+    a->arrived = zeroed(a->slots, sizeof *a->arrived);
+    a->states = zeroed(a->slots, a->pieces);
+    a->payloads = copy_buffer(a->slots * layout->sample_bytes);
     return a;
 }
 

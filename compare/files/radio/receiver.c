@@ -4,6 +4,7 @@
 
 #include "common/system.h"
 #include "common/text.h"
+#include "compare/files/radio/copying.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -14,8 +15,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* A queue holds a third of a second of a whole station. Only what is filled of it is ever touched. */
-enum { QUEUE_BYTES = 512 << 20, QUEUE_FRAMES = 1 << 18, LARGEST_DATAGRAM = 1 << 16 };
+/* A queue holds two thirds of a second of a whole station. Only what is filled of it is ever touched. */
+enum { QUEUE_BYTES = 1 << 30, QUEUE_FRAMES = 1 << 18, LARGEST_DATAGRAM = 1 << 16 };
 /* Datagrams for each taking of the lock; and how soon the thread notices the end, and the reader a frame. */
 enum { BURST = 64, POLL_MILLISECONDS = 20, NAP_MICROSECONDS = 500 };
 /* A survey that spans this many samples has seen each block of channels several times, if it has also lasted
@@ -152,7 +153,7 @@ static void close_receiver(frame_feed *feed)
 
 static queue new_queue(void)
 {
-    return (queue){.bytes = must_have(malloc(QUEUE_BYTES + LARGEST_DATAGRAM)),
+    return (queue){.bytes = copy_buffer(QUEUE_BYTES + LARGEST_DATAGRAM),
                    .frames = must_have(malloc(QUEUE_FRAMES * sizeof(frame)))};
 }
 

@@ -1,7 +1,7 @@
 #include "compare/files/radio/scanner.h"
 
 #include "common/text.h"
-#include "compare/files/radio/copy_threads.h"
+#include "compare/files/radio/copying.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -141,7 +141,7 @@ frame_feed *scanner_open(int descriptor, const void *start, size_t length)
     *s = (scanner){{zeroed(MOST_FRAMES, sizeof(frame)), 0, next_batch, expect, close_scanner, .live = false},
                    descriptor,
                    regular ? lseek(descriptor, 0, SEEK_CUR) : -1,
-                   memcpy(zeroed(BUFFER_BYTES, 1), start, length),
+                   memcpy(copy_buffer(BUFFER_BYTES), start, length),
                    .end = length};
     while (!s->ended && BUFFER_BYTES - s->end >= SLICES)
         read_more(s);

@@ -1,7 +1,7 @@
 #include "compare/files/radio/selection.h"
 
 #include "common/text.h"
-#include "compare/files/radio/copy_threads.h"
+#include "compare/files/radio/copying.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -64,7 +64,7 @@ void select_inputs(array_source *voltages, const int *inputs, int polarisations)
     selection *s = zeroed(1, sizeof *s + count * sizeof *inputs);
     s->all = *voltages;
     s->chunk_samples = GREATER(CHUNK_BYTES / sample_bytes, 1);
-    s->chunk = zeroed(s->chunk_samples, sample_bytes);
+    s->chunk = copy_buffer(s->chunk_samples * sample_bytes);
     memcpy(s->inputs, inputs, count * sizeof *inputs);
     voltages->shape.extent[3] = polarisations;
     voltages->read = read_selected;
