@@ -25,7 +25,7 @@ typedef struct {
 } lane;
 
 static lane lanes[LANES];
-static void *positions, *gains, *rubbish, *host_in, *host_out;
+static void *station, *spread, *positions, *gains, *rubbish, *host_in, *host_out;
 
 static void must(int error)
 {
@@ -150,19 +150,23 @@ static void time_cublas(void)
     time_in_place("the bare cuBLAS product", &l, 21);
 }
 
-/* Random voltages and gains, and a station of 100 x 110 m. */
+/* Random voltages and gains, a station of 100 x 110 m, and one that is spread evenly over a square of 90 m.
+ */
 static void make_inputs(void)
 {
-    static double metres[ANTENNAS][3];
+    static double metres[ANTENNAS][3], square[ANTENNAS][3];
     static float factors[CHANNELS * INPUTS * 2];
     for (int a = 0; a < ANTENNAS; a++) {
         double radius = sqrt(random_unit(3, a)), angle = 6.283 * random_unit(4, a);
         metres[a][0] = 50 * radius * cos(angle);
         metres[a][1] = 55 * radius * sin(angle);
+        square[a][0] = 90 * random_unit(3, a);
+        square[a][1] = 90 * random_unit(4, a);
     }
     for (int i = 0; i < CHANNELS * INPUTS * 2; i++)
         factors[i] = (float)random_unit(5, i);
-    positions = upload(metres, sizeof metres);
+    positions = station = upload(metres, sizeof metres);
+    spread = upload(square, sizeof square);
     gains = upload(factors, sizeof factors);
     must(cudaMallocHost(&host_in, VOLTAGE_BYTES) || cudaMallocHost(&host_out, MOST_OUTPUT) ||
          cudaMalloc(&rubbish, MOST_OUTPUT));
@@ -172,6 +176,32 @@ static void make_inputs(void)
         l->in = upload(host_in, VOLTAGE_BYTES);
         must(cudaStreamCreate(&l->stream) || cudaMalloc(&l->out, MOST_OUTPUT));
     }
+}
+
+/* In place only. */
+static void time_variation(const char *name, lks_sky_image_options o, void *layout)
+{
+    positions = layout;
+    must_succeed(lks_sky_image_cuda_create(&o, &lanes[0].imager));
+    time_in_place(name, lanes, 21);
+    lks_sky_image_cuda_destroy(lanes[0].imager);
+    lanes[0].imager = NULL;
+    positions = station;
+}
+
+static void time_variations(lks_sky_image_options production)
+{
+    lks_sky_image_options o = production;
+    o.f0 = 40e6;
+    time_variation("production, spread, 40 MHz", o, spread);
+    o = production, o.samples = 999, o.band = 127, o.antennas = 248;
+    time_variation("999 x 127 x 248 antennas", o, station);
+    o.antennas = 255;
+    time_variation("999 x 127 x 255 antennas", o, station);
+    o = production, o.image_size = 126;
+    time_variation("production, 126 pixels", o, station);
+    for (o = production, o.support = 3; o.support <= 7; o.support += 4)
+        time_variation(o.support == 3 ? "production, support 3" : "production, support 7", o, station);
 }
 
 int main(void)
@@ -195,6 +225,7 @@ int main(void)
     production.support = 5;
     time_imager("first", first);
     time_imager("production", production);
+    time_variations(production);
     first.method = production.method = LKS_SKY_IMAGE_STAGED;
     time_imager("first, staged", first);
     time_imager("production, staged", production);

@@ -1,4 +1,5 @@
-/* Grids visibilities at their lags, by gathering: no sum depends on the order in which threads run.
+/* Grids visibilities at their lags where the tensor cores don't (strip_gridder.cu), by gathering: no sum
+ * depends on the order in which threads run.
  *
  * The pair (a, b) adds gain_a conj(gain_b) V_ab, times the cross-correlation of the two kernels, around the
  * lag cell_a - cell_b. Only the pairs with row_a >= row_b are taken, as the rest are their conjugates. The
@@ -14,7 +15,7 @@
 #ifndef ACCEL_RADIO_BASELINES_CUH
 #define ACCEL_RADIO_BASELINES_CUH
 
-#include "accel/radio/imager.cuh"
+#include "accel/radio/pairs.cuh"
 
 constexpr int LAG_THREADS = 128;
 
@@ -58,42 +59,18 @@ struct ChannelView {
     int antennas, size, first_column;
 };
 
-/* The real images' terms: XX alone, or XX, YY, and those of Re XY* and Im XY*. */
 template <int Products>
 __device__ void load_products(const ChannelView &view, const Placed &a, const Placed &b, float weight,
                               float2 (&value)[Products])
 {
-    int low = min(a.antenna, b.antenna), high = max(a.antenna, b.antenna);
-    bool swapped = a.antenna > b.antenna;
-    auto term = [&](int p, int q, int re, int im) {
-        return times(times(a.gain[p], conjugate(b.gain[q])),
-                     {weight * re, (swapped ? -weight : weight) * im});
-    };
     if constexpr (Products == 1) {
+        int low = min(a.antenna, b.antenna), high = max(a.antenna, b.antenna);
         int2 v = __ldg(view.visibilities + int(paired_index(view.antennas, low, high)));
-        value[0] = term(0, 0, v.x, v.y);
+        value[0] = pair_term(a.gain[0], b.gain[0], v.x, v.y, a.antenna > b.antenna, weight);
     } else {
-        /* A 2 x 2 block of the paired matrix. */
-        auto *rows = reinterpret_cast<const int4 *>(view.visibilities + (low * view.antennas + high) * 4);
-        int4 x = __ldg(rows), y = __ldg(rows + 1);
-        float2 xy = term(0, 1, swapped ? y.x : x.z, swapped ? y.y : x.w);
-        float2 yx = term(1, 0, swapped ? x.z : y.x, swapped ? x.w : y.y);
-        value[0] = term(0, 0, x.x, x.y);
-        value[1] = term(1, 1, y.z, y.w);
-        value[2] = {(xy.x + yx.x) / 2, (xy.y + yx.y) / 2};
-        value[3] = {(xy.y - yx.y) / 2, (yx.x - xy.x) / 2};
+        pair_products(load_pair(view.visibilities, view.antennas, a.antenna, b.antenna), a.gain, b.gain,
+                      weight, value);
     }
-}
-
-template <int Support>
-__device__ void cross_correlate(const float *a, const float *b, float (&lags)[2 * Support - 1])
-{
-#pragma unroll
-    for (float &lag : lags)
-        lag = 0;
-#pragma unroll
-    for (int i = 0; i < Support * Support; i++)
-        lags[i / Support - i % Support + Support - 1] += a[i / Support] * b[i % Support];
 }
 
 template <int Support, int Products>

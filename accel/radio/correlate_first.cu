@@ -1,5 +1,6 @@
 /* The imager that correlates first: visibilities, gridded at their lags, and one real FFT for each plane. */
 #include "accel/radio/baselines.cuh"
+#include "accel/radio/strips.cuh"
 #include "accel/runtime/cufft_plan.cuh"
 #include "accel/runtime/stage.cuh"
 
@@ -64,43 +65,72 @@ Kernels kernels_for(const sky_geometry &g)
                            : Kernels{grid_baselines<Support, 4>, fold_lags<Support, 4>};
 }
 
+/* What the two ways of gridding share: the visibilities before it, and cuFFT after it. */
 class CorrelateFirst : public Method
+{
+  protected:
+    /* Chooses the batch, given the bytes that gridding needs for a unit. */
+    lks_status prepare_ends(const sky_geometry &g, int64_t grid_bytes, bool with_fft)
+    {
+        int64_t matrix_bytes = matrix_elements(g.antennas * g.polarisations, true) * 8;
+        int64_t lag_bytes = (int64_t)g.products * g.size * (g.size / 2 + 1) * 8;
+        choose_batch(g, matrix_bytes + grid_bytes + 3 * lag_bytes, WORKSPACE_BYTES);
+        TRY(correlator.prepare());
+        TRY(visibilities.allocate(batch_units * matrix_bytes));
+        if (!with_fft)
+            return success();
+        TRY(lags.allocate(batch_units * lag_bytes));
+        return fft.create(
+            {FFT_REAL_INVERSE, LKS_F32, 2, {g.size, g.size}, batch_units * g.products, false, {}, {}});
+    }
+
+    /* What is queued after it may read the layout. */
+    lks_status correlate(const sky_geometry &g, const Batch &batch, cudaStream_t stream) const
+    {
+        Stage stage("correlate");
+        int inputs = g.antennas * g.polarisations;
+        TRY(correlator.run({batch.voltages, (int64_t)g.band * inputs, g.samples, g.accumulate, inputs,
+                            batch.units, visibilities.as<int32_t>(), true},
+                           stream));
+        return cuda_status(cudaStreamWaitEvent(stream, batch.placed), "waiting for the antennas");
+    }
+
+    lks_status transform(const Batch &batch, cudaStream_t stream) const
+    {
+        CUDA_TRY(cudaGetLastError(), "gridding the visibilities");
+        Stage stage("inverse FFT");
+        return fft.run(lags.as<void>(), batch.planes, stream);
+    }
+
+    DeviceMemory visibilities, lags;
+
+  private:
+    Correlator correlator;
+    CufftPlan fft;
+};
+
+class InBands : public CorrelateFirst
 {
   public:
     lks_status prepare(const sky_geometry &g) override
     {
         int rows = g.size + g.support - 1;
         bands.count = int(parts_of(rows, band_rows(g.support)));
-        int64_t matrix_bytes = matrix_elements(g.antennas * g.polarisations, true) * 8;
         int64_t band_bytes = (int64_t)bands.count * band_depth(g.support) * g.products * g.size * 8;
-        int64_t lag_bytes = (int64_t)g.products * g.size * (g.size / 2 + 1) * 8;
-        choose_batch(g, matrix_bytes + band_bytes + 3 * lag_bytes, WORKSPACE_BYTES);
-
+        TRY(prepare_ends(g, band_bytes, true));
         kernels = kernels_for(g);
         shared_bytes = (rows + 1) * sizeof(int);
-        TRY(correlator.prepare());
-        TRY(load_kernels(kernels.grid, kernels.fold));
-        TRY(visibilities.allocate(batch_units * matrix_bytes));
         TRY(sums.allocate(batch_units * band_bytes));
-        TRY(lags.allocate(batch_units * lag_bytes));
         bands.sums = sums.as<float2>();
-        return fft.create(
-            {FFT_REAL_INVERSE, LKS_F32, 2, {g.size, g.size}, batch_units * g.products, false, {}, {}});
+        return load_kernels(kernels.grid, kernels.fold);
     }
 
     lks_status run(const sky_geometry &g, const Layout &layout, const Batch &batch,
                    cudaStream_t stream) const override
     {
-        int inputs = g.antennas * g.polarisations;
-        {
-            Stage stage("correlate");
-            TRY(correlator.run({batch.voltages, (int64_t)g.band * inputs, g.samples, g.accumulate, inputs,
-                                batch.units, visibilities.as<int32_t>(), true},
-                               stream));
-        }
+        TRY(correlate(g, batch, stream));
         {
             Stage stage("grid");
-            CUDA_TRY(cudaStreamWaitEvent(stream, batch.placed), "waiting for the antennas");
             kernels.grid<<<dim3(batch.units.count, bands.count, parts_of(g.size, LAG_THREADS)), LAG_THREADS,
                            shared_bytes, stream>>>(g, layout, batch.units, visibilities.as<int2>(), bands);
         }
@@ -109,23 +139,62 @@ class CorrelateFirst : public Method
             kernels.fold<<<dim3(parts_of(g.size * (g.size / 2 + 1), FOLD_THREADS), batch.units.count),
                            FOLD_THREADS, 0, stream>>>(g.size, layout, batch.units, bands, lags.as<float2>());
         }
-        CUDA_TRY(cudaGetLastError(), "gridding the visibilities");
-        Stage stage("inverse FFT");
-        return fft.run(lags.as<void>(), batch.planes, stream);
+        return transform(batch, stream);
     }
 
   private:
-    Correlator correlator;
     Kernels kernels = {};
     size_t shared_bytes = 0;
     Bands bands = {};
-    DeviceMemory visibilities, sums, lags;
-    CufftPlan fft;
+    DeviceMemory sums;
+};
+
+class InStrips : public CorrelateFirst
+{
+  public:
+    lks_status prepare(const sky_geometry &g) override
+    {
+        TRY(reader.prepare(g));
+        finishes = reader.finishes;
+        TRY(prepare_ends(g, StripGridder::unit_bytes(g), !reader.transforms));
+        return gridder.prepare(g, batch_units);
+    }
+
+    void study(const sky_geometry &g, const Layout &layout, cudaStream_t stream) const override
+    {
+        gridder.indexer.run(g, layout, stream);
+    }
+
+    lks_status run(const sky_geometry &g, const Layout &layout, const Batch &batch,
+                   cudaStream_t stream) const override
+    {
+        TRY(correlate(g, batch, stream));
+        {
+            Stage stage("grid");
+            gridder.grid(g, layout, batch.units, visibilities.as<int2>(), stream);
+        }
+        if (reader.transforms) {
+            Stage stage("inverse FFT");
+            reader.transform(g, gridder.strips, batch, stream);
+            return cuda_status(cudaGetLastError(), "gridding the visibilities");
+        }
+        {
+            Stage stage("fold");
+            reader.fold(g, gridder.strips, batch.units, lags.as<float2>(), stream);
+        }
+        return transform(batch, stream);
+    }
+
+  private:
+    StripGridder gridder;
+    StripReader reader;
 };
 
 } // namespace
 
-std::unique_ptr<Method> correlate_first_method()
+std::unique_ptr<Method> correlate_first_method(const sky_geometry &g)
 {
-    return std::make_unique<CorrelateFirst>();
+    if (StripGridder::takes(g))
+        return std::make_unique<InStrips>();
+    return std::make_unique<InBands>();
 }

@@ -9,6 +9,7 @@
 #include "accel/radio/correlator.cuh"
 
 #include "accel/radio/instructions.cuh"
+#include "accel/runtime/attributes.cuh"
 
 #include <climits>
 
@@ -256,6 +257,9 @@ lks_status Correlator::prepare()
     CUDA_TRY(cudaGetDevice(&ordinal), "opening the GPU");
     CUDA_TRY(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, ordinal),
              "opening the GPU");
+    hopper = on_hopper();
+    if (hopper)
+        TRY(prepare_hopper_correlator());
     return load_kernels(correlate_tiles<true>, correlate_tiles<false>);
 }
 
@@ -269,6 +273,14 @@ lks_status Correlator::run(const Correlation &work, cudaStream_t stream) const
      * atomics, which for integers are exact in any order. */
     int64_t parts = GREATER(parts_of(work.accumulate, MOST_PART_SAMPLES),
                             LESSER(work.accumulate / 2048, 4 * multiprocessors / blocks));
+    /* One of Hopper's tiles takes about as long as two of these. */
+    int64_t wide_side = parts_of(work.inputs, HOPPER_TILE);
+    if (hopper && work.paired && work.time_pitch <= INT_MAX && parts == 1 &&
+        wide_side * (wide_side + 1) < tiles) {
+        static_assert(MOST_PART_SAMPLES <= HOPPER_MOST_SAMPLES);
+        correlate_on_hopper(work, multiprocessors, stream);
+        return cuda_status(cudaGetLastError(), "launching the correlator");
+    }
     if (parts > 1)
         CUDA_TRY(cudaMemsetAsync(work.out, 0,
                                  work.units.count * matrix_elements(work.inputs, work.paired) * 8, stream),

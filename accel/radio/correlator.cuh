@@ -50,6 +50,12 @@ __host__ __device__ inline int64_t matrix_elements(int inputs, bool paired)
     return side * side;
 }
 
+/* correlator_hopper.cu: for a paired output, in tiles of this side, from integrations of up to that length.
+ */
+constexpr int HOPPER_TILE = 128, HOPPER_MOST_SAMPLES = (1 << 17) - 1;
+lks_status prepare_hopper_correlator();
+void correlate_on_hopper(const Correlation &work, int multiprocessors, cudaStream_t stream);
+
 class Correlator
 {
   public:
@@ -58,6 +64,7 @@ class Correlator
 
   private:
     int multiprocessors = 0;
+    bool hopper = false;
 };
 
 /* Asking about a kernel loads it, which would otherwise block a plan's first run. */

@@ -24,6 +24,8 @@ struct Layout {
     float *flattening; /* [channels][size][size] in the transform's order, or null */
 };
 
+class Method;
+
 /* It runs on a stream of its own, beside whatever does not need it. */
 class Placement
 {
@@ -31,7 +33,8 @@ class Placement
     ~Placement();
     lks_status prepare(const sky_geometry &g);
     /* Starts after what `stream` has queued, and records `done`. */
-    lks_status run(const sky_geometry &g, const sky_antennas &antennas, cudaStream_t stream) const;
+    lks_status run(const sky_geometry &g, const sky_antennas &antennas, const Method &method,
+                   cudaStream_t stream) const;
     Layout layout = {};
     cudaEvent_t done = nullptr;
 
@@ -46,6 +49,7 @@ struct Batch {
     Units units;
     float *planes;      /* [units][products][size][size], in the transform's order */
     cudaEvent_t placed; /* to be waited for before the layout is read */
+    float *image;
 };
 
 class Method
@@ -54,9 +58,14 @@ class Method
     virtual ~Method() = default;
     /* Sets batch_units. */
     virtual lks_status prepare(const sky_geometry &g) = 0;
+    /* Once in each run, on the placement's stream: whatever else follows from the layout alone. */
+    virtual void study(const sky_geometry &, const Layout &, cudaStream_t) const
+    {
+    }
     virtual lks_status run(const sky_geometry &g, const Layout &layout, const Batch &batch,
                            cudaStream_t stream) const = 0;
     int batch_units = 0;
+    bool finishes = false; /* it writes the image itself, and no planes */
 
   protected:
     /* As many as fit the bytes, and at least one; then evened out, as the last batch costs a whole FFT. */
@@ -68,7 +77,7 @@ class Method
 };
 
 std::unique_ptr<Method> staged_method();
-std::unique_ptr<Method> correlate_first_method();
+std::unique_ptr<Method> correlate_first_method(const sky_geometry &g);
 constexpr int CORRELATE_FIRST_SUPPORT = 9;
 
 __device__ inline float2 times(float2 a, float2 b)

@@ -173,7 +173,8 @@ Placement::~Placement()
         cudaStreamDestroy(side);
 }
 
-lks_status Placement::run(const sky_geometry &g, const sky_antennas &antennas, cudaStream_t stream) const
+lks_status Placement::run(const sky_geometry &g, const sky_antennas &antennas, const Method &method,
+                          cudaStream_t stream) const
 {
     const char *doing = "placing the antennas";
     CUDA_TRY(cudaEventRecord(forked, stream), doing);
@@ -183,6 +184,7 @@ lks_status Placement::run(const sky_geometry &g, const sky_antennas &antennas, c
     if (g.flatten)
         invert_response<<<g.channels, THREADS, 0, side>>>(g, layout, whole_taps.as<double>(),
                                                           mean_kernels.as<double>());
+    method.study(g, layout, side);
     CUDA_TRY(cudaGetLastError(), doing);
     return cuda_status(cudaEventRecord(done, side), doing);
 }

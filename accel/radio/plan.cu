@@ -84,9 +84,11 @@ lks_status prepare(lks_sky_image_cuda &plan, const lks_sky_image_options *option
         return failure(LKS_ERROR_UNAVAILABLE, "correlating first takes a support up to 9, 16384 antennas, "
                                               "2048 pixels a side and fewer than 2^24 samples an image");
     TRY(load_kernels(finish_image));
-    plan.method = first ? correlate_first_method() : staged_method();
+    plan.method = first ? correlate_first_method(g) : staged_method();
     TRY(plan.placement.prepare(g));
     TRY(plan.method->prepare(g));
+    if (plan.method->finishes)
+        return success();
     return plan.planes.allocate(sizeof(float) * plan.method->batch_units * g.products * g.size * g.size);
 }
 
@@ -159,16 +161,19 @@ lks_status lks_sky_image_cuda_run(lks_sky_image_cuda *plan, const uint8_t *volta
     auto *queue = static_cast<cudaStream_t>(stream);
     {
         Stage stage("place antennas");
-        TRY(plan->placement.run(g, antennas, queue));
+        TRY(plan->placement.run(g, antennas, *plan->method, queue));
     }
     Batch batch = {voltages + (int64_t)g.first_channel * g.antennas * g.polarisations,
                    {},
                    plan->planes.as<float>(),
-                   plan->placement.done};
+                   plan->placement.done,
+                   image};
     for (int64_t first = 0, units = g.images * g.channels; first < units; first += batch.units.count) {
         batch.units = {first / g.channels, int(first % g.channels), g.channels,
                        int(LESSER(plan->method->batch_units, units - first))};
         TRY(plan->method->run(g, layout, batch, queue));
+        if (plan->method->finishes)
+            continue;
         Stage stage("finish");
         finish_image<<<dim3(parts_of(g.size, FINISH_WARPS), g.products, batch.units.count),
                        dim3(32, FINISH_WARPS), 0, queue>>>(g, layout, batch, image);

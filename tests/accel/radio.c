@@ -107,6 +107,62 @@ Test(gpu_radio, large_problems_are_right_and_repeatable)
     }
 }
 
+/* The tensor cores grid these; and at sizes 64 and 128 a block transforms a plane by itself. */
+Test(gpu_radio, strips_are_right_however_the_antennas_lie)
+{
+    need_gpu();
+    static const struct {
+        lks_sky_image_options options;
+        double span;
+    } skies[] = {{{SKY(9, 3, 257, 2, 128), .support = 5, .remove_autos = 1, .accumulate = 5}, 1.2},
+                 {{SKY(9, 2, 200, 2, 128), .support = 5, .average = 2}, 0.2},
+                 {{SKY(9, 2, 90, 2, 64), .support = 3, .flatten = 1}, 1.1},
+                 {{SKY(9, 35, 33, 2, 64), .support = 7}, 0.6},
+                 {{SKY(4, 1, 1, 2, 64), .support = 5}, 0.5},
+                 {{SKY(4, 1, 150, 2, 64), .support = 5}, 0.01},
+                 {{SKY(4, 1, 1024, 2, 126), .support = 7}, 1},
+                 {{SKY(4, 1, 60, 2, 500), .support = 3}, 1.3},
+                 {{SKY(150, 5, 255, 2, 64), .support = 5, .accumulate = 65, .first_channel = 1}, 0.9}};
+    for (size_t i = 0; i < COUNT_OF(skies); i++) {
+        sky_problem p = random_sky(skies[i].options, WITH_GAINS | (i % 2 ? WITH_TAPS : 0), skies[i].span);
+        size_t pixels = sky_pixels(&p.options);
+        float *images = until_the_end(zeroed(2 * pixels, sizeof *images));
+        ASSERT_OK(image_on_cpu(&p, images + pixels));
+        p.options.method = LKS_SKY_IMAGE_CORRELATE_FIRST;
+        ASSERT_OK(image_on_gpu(&p, memset(images, 0xFF, pixels * sizeof *images)));
+        assert_image_is_right(&p, images, 200, images + pixels);
+        p.options.add = 1;
+        ASSERT_OK(image_on_gpu(&p, images));
+        for (size_t pixel = 0; pixel < pixels; pixel++)
+            images[pixel] /= 2;
+        assert_image_is_right(&p, images, 200, images + pixels);
+    }
+}
+
+/* Zeros add nothing to the visibilities, but so long an integration is left to the portable correlator. These
+ * have more of Hopper's tiles than it has SMs, and rows at every alignment. */
+Test(gpu_radio, both_correlators_give_the_same_image_to_the_bit)
+{
+    need_gpu();
+    enum { LONG = (1 << 15) + 1 };
+    static const int64_t shapes[][4] = {
+        {449, 14, 256, 2}, {130, 15, 255, 2}, {64, 45, 253, 1}, {1, 3, 127, 1}};
+    for (size_t s = 0; s < COUNT_OF(shapes); s++) {
+        const int64_t *n = shapes[s];
+        sky_problem p = random_sky((lks_sky_image_options){SKY(n[0], n[1], n[2], n[3], 32), .support = 3,
+                                                           .method = LKS_SKY_IMAGE_CORRELATE_FIRST},
+                                   WITH_GAINS, 0.8);
+        size_t pixels = sky_pixels(&p.options), step = n[1] * n[2] * n[3];
+        float *images = until_the_end(zeroed(2 * pixels, sizeof *images));
+        ASSERT_OK(image_on_gpu(&p, images));
+        assert_image_is_right(&p, images, 50, NULL);
+        p.voltages = memcpy(until_the_end(zeroed(LONG, step)), p.voltages, n[0] * step);
+        p.options.samples = p.options.accumulate = LONG;
+        ASSERT_OK(image_on_gpu(&p, images + pixels));
+        cr_assert_arr_eq(images, images + pixels, pixels * sizeof *images, "shape %zu", s);
+    }
+}
+
 Test(gpu_radio, a_wide_kernel_falls_back_to_stages)
 {
     need_gpu();
