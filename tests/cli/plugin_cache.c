@@ -112,9 +112,10 @@ Test(plugin_cache, a_run_is_not_resumed_with_another_shared_library)
                  USUAL);
 #define SHARED(factor)                                                                                       \
     "echo 'int factor(void) { return " factor "; }' | cc -shared -x c - -o 'my libs/libf.so'; "
-    shell_exits(0, IN_SCRATCH "mkdir 'my libs'; " SHARED("2") "LD_LIBRARY_PATH='my libs' " CHECK
-                                                              " -o r.jsonl && sed -i '$d' r.jsonl");
-    assert_has(
-        shell_exits(2, IN_SCRATCH SHARED("3") "LD_LIBRARY_PATH='my libs' " CHECK " -o r.jsonl --resume"),
-        "other code");
+    shell_exits(0, IN_SCRATCH
+                "mkdir 'my libs'; " SHARED("2") "LD_LIBRARY_PATH=\"my libs:$LD_LIBRARY_PATH\" " CHECK
+                                                " -o r.jsonl && sed -i '$d' r.jsonl");
+    assert_has(shell_exits(2, IN_SCRATCH SHARED("3") "LD_LIBRARY_PATH=\"my libs:$LD_LIBRARY_PATH\" " CHECK
+                                                     " -o r.jsonl --resume"),
+               "other code");
 }

@@ -210,16 +210,23 @@ static void raise_to_directed(const noise_probe *probe, int buffer, const double
 lks_status measure_directed(const noise_probe *probe)
 {
     const expectation *e = probe->expected;
-    figures change = {0};
+    figures change = {0}, integers = {0};
     lks_status status = create_figures(probe, &change);
+    /* Hard data can make a tie of what the reference rounds away. rint obeys the mode, so halves are spared.
+     */
+    EACH_BUFFER (i, &e->problem)
+        if (!change.at[i] && e->black_box && is_hard(e->pattern) && !hard_traits_of(e->pattern)->exact)
+            integers.at[i] = probe->allowed[i];
     for (const int *mode = (int[]){FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAREST};
          *mode != FE_TONEAREST && !status.code; mode++) {
         array_set outputs = {0};
         set_rounding(*mode);
         status = rerun_reference(e, probe->reference, &e->inputs, &outputs);
         set_rounding(FE_TONEAREST);
-        if (!status.code)
+        if (!status.code) {
             fold_changes(e, &outputs, change.at, raise_to_change, 1);
+            fold_changes(e, &outputs, integers.at, raise_to_change, 1);
+        }
         array_set_free(&outputs);
     }
     EACH_BUFFER (i, &e->problem)

@@ -18,7 +18,7 @@ typedef struct {
 lks_status measure_nudges(const noise_probe *probe, int first, int runs, bool round_too);
 /* For real outputs: what a sum in another order, or in less precision than the reference's, may add. */
 lks_status measure_accumulation(const noise_probe *probe);
-/* For real outputs: rounding that depends on no input, from the change under directed rounding. */
+/* Rounding that depends on no input, from the change under directed rounding. */
 lks_status measure_directed(const noise_probe *probe);
 
 #endif

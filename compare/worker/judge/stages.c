@@ -4,6 +4,7 @@
 #include "compare/worker/judge/noise.h"
 
 #include <assert.h>
+#include <fenv.h>
 #include <float.h>
 #include <math.h>
 
@@ -44,8 +45,8 @@ static bool mixes_precisions(const lks_problem *p)
 }
 
 /* Twice the greatest change is allowed. Where there are no jittered runs, the nearest thing is to move round
- * inputs too, unless they are the data's whole point, and to round in other directions. The inputs are nudged
- * in either case, for the arithmetic that libraries do. */
+ * inputs too, unless they are the data's whole point and the reference rounded nothing, and to round in other
+ * directions. The inputs are nudged in either case, for the arithmetic that libraries do. */
 static lks_status measure_arithmetic(expectation *e, const noise_probe *probe, int batch)
 {
     e->black_box = e->black_box || !is_reference(probe->reference->problem.variant); /* a stand-in */
@@ -60,7 +61,7 @@ static lks_status measure_arithmetic(expectation *e, const noise_probe *probe, i
         TRY(measure_directed(probe));
     return measure_nudges(probe, batch * LATER_NUDGES,
                           batch == 1 && !e->black_box ? FIRST_NUDGES : LATER_NUDGES,
-                          e->black_box && !hard_traits_of(e->pattern)->exact);
+                          e->black_box && (!hard_traits_of(e->pattern)->exact || e->exceptions & FE_INEXACT));
 }
 
 lks_status add_stage(expectation *e, variant_buffers *reference)
