@@ -92,7 +92,10 @@ static char *identity_of(const char *path)
         free(folder);
         free(target);
     } else if (S_ISREG(facts.st_mode)) {
-        identity = text_of("%ju %ju", (uintmax_t)facts.st_dev, (uintmax_t)facts.st_ino);
+        struct statx birth = {0}; /* a deleted file's inode is soon used again */
+        statx(AT_FDCWD, full, 0, STATX_BTIME, &birth);
+        identity = text_of("%ju %ju %jd.%u", (uintmax_t)facts.st_dev, (uintmax_t)facts.st_ino,
+                           (intmax_t)birth.stx_btime.tv_sec, birth.stx_btime.tv_nsec);
     }
     free(full);
     return identity;
