@@ -34,7 +34,7 @@ nearest = $(shell printf '%s\n' $(KNOWN_ARCHS) | awk '$$1 <= "$(1)" + 0 { best =
 comma := ,
 code_for = $(foreach known,$(call nearest,$(1)),arch=compute_$(known),code=[$(if $(filter $(1),$(known)),sm_$(1)$(comma))compute_$(known)])
 # With no card to compile for, there is machine code for Turing, Ampere and Hopper, and PTX for later cards.
-USUAL_CODE := arch=compute_80,code=[sm_90,compute_80]
+USUAL_CODE := arch=compute_75,code=sm_75 arch=compute_80,code=[sm_80,sm_90,compute_80]
 gencode_for = $(foreach code,$(or $(sort $(foreach arch,$(1),$(call code_for,$(arch)))),$(USUAL_CODE)),-gencode '$(code)')
 # The built-in kernels need Volta's instructions. The back end, and so users' plug-ins, do without them.
 BEFORE_VOLTA := $(filter 50 52 53 60 61 62,$(CUDA_ARCHS))

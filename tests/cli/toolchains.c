@@ -47,7 +47,7 @@ Test(toolchains, make_compiles_for_the_nearest_cards_that_nvcc_knows)
         "-gencode arch=compute_86,code=[sm_86,compute_86] -gencode arch=compute_90,code=[compute_90] ");
     assert_has(settings, "code for sm_70 (CUDA 12.0 starts at sm_75)");
     assert_lacks(settings, "-isystem");
-    assert_has(make_settings("12.0", "70"), "sm_90");
+    assert_has(make_settings("12.0", "70"), "code=sm_75 -gencode arch=compute_80,code=[sm_80,sm_90,");
 }
 
 Test(toolchains, make_turns_off_a_toolkit_that_is_too_old)
