@@ -17,7 +17,7 @@ $(PYTHON_TOOLS)/ready: pyproject.toml
 # An interpreter can't load a sanitized library, and TESTS names Criterion's suites.
 .PHONY: test-python wheel
 test-python: all $(if $(filter $(PYTHON_TOOLS)/%,$(PYTHON)),$(PYTHON_TOOLS)/ready)
-	LOCKSTEP=$(BUILD)/lockstep $(PYTHON) -m pytest --quiet -rs
+	LOCKSTEP=$(abspath $(BUILD))/lockstep $(PYTHON) -m pytest --quiet -rs
 WITH_PYTHON := $(if $(TESTS)$(SANITIZE),,$(MAKE) --no-print-directory test-python)
 
 wheel: all $(if $(filter $(PYTHON_TOOLS)/%,$(PYTHON)),$(PYTHON_TOOLS)/ready)

@@ -27,7 +27,7 @@ typedef struct lks_buffer_facts {
     lks_type type, stored; /* as described, and as the problem's variant holds it */
     lks_shape shape;
     int is_pitched, pitch_axis;
-    int is_optional, is_empty;
+    int is_optional, is_empty, is_constant;
 } lks_buffer_facts;
 
 /* These return 0 past the last. */
@@ -85,7 +85,8 @@ LKS_API lks_status lks_open_plan(const char *case_name, lks_backend where, const
                                  int count, const lks_input_form *inputs, lks_problem **plan);
 /* Fills host memory with what stands in for an optional input. */
 LKS_API lks_status lks_default_input(const lks_problem *plan, int buffer, void *data);
-/* There is an address and a pitch, or 0, for each buffer. On the host it may first inspect the inputs. */
+/* There is an address and a pitch, or 0, for each buffer. `inspect` says that the inputs may all be new: on
+ * the host they are inspected, and set-up reads the constants again. */
 LKS_API lks_status lks_run_plan(lks_problem *plan, const uintptr_t *data, const int64_t *pitches,
                                 uintptr_t stream, int inspect);
 LKS_API void lks_close_plan(lks_problem *plan);

@@ -110,7 +110,8 @@ class Plan:
     """An algorithm, set up for arrays like those that it was made with. It takes one call at a time.
 
     Call it with any of its inputs by name; the others stay as they were given. On a GPU, work is queued on the
-    library's current stream, and calls from different streams must be ordered by the caller.
+    library's current stream, and calls from different streams must be ordered by the caller. A PSF is read at the
+    first call, and again whenever a call names one.
     """
 
     def __init__(self, algorithm: "Algorithm", inputs: Mapping[str, Any], parameters: Mapping[str, Any]) -> None:
@@ -130,6 +131,7 @@ class Plan:
         self._lock = threading.Lock()
         self._buffers: dict[str, tuple[str, Shape, str, int]] = {}
         self._defaults: dict[str, Any] = {}
+        self._constants: set[str] = set()
         while engine.lks_buffer_at(self._handle, len(self._buffers), facts := ffi.new("lks_buffer_facts *")):
             self._add_buffer(facts)
         for name, array in inputs.items():
@@ -138,6 +140,8 @@ class Plan:
     def _add_buffer(self, facts: Any) -> None:
         name, type = _native.text(facts.name), TYPE_OF_CODE[facts.type]
         shape = tuple(facts.shape.extent[0 : facts.shape.rank])
+        if facts.is_constant:
+            self._constants.add(name)
         if facts.is_optional and name not in self.inputs:
             host = library("numpy", "cpu").empty(shape, type)
             data = _native.interface().from_buffer(host)
@@ -149,7 +153,7 @@ class Plan:
         given = {name: as_array(array) for name, array in self.algorithm.named(arrays, named).items()}
         for name in given.keys() - self._buffers.keys():
             raise TypeError(f"this plan takes {', '.join(self._buffers)}, and no {name}")
-        return self.run({**self.inputs, **given}, inspect=False)
+        return self.run({**self.inputs, **given}, inspect=not self._constants.isdisjoint(given))
 
     def run(self, given: dict[str, Any], inspect: bool) -> Any:
         given = {**self._defaults, **given}
@@ -213,7 +217,7 @@ class Algorithm:
         plan.inputs = {}  # or the caller's arrays would be kept alive
         if len(recent) > _KEPT_PLANS:
             del recent[next(iter(recent))]
-        return plan.run(inputs | output, inspect=where.device == "cpu")
+        return plan.run(inputs | output, inspect=True)
 
 
 resize = Algorithm("resize", ("src",), "dst")

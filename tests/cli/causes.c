@@ -72,10 +72,12 @@ Test(causes, a_pass_says_what_it_is_worth)
     assert_has(shell_exits(0, CHECK "deviation/a_little_more rows=4 n=64 --rtol 0.2"), "this is a weak pass");
 }
 
-/* There is no source to jitter, so only moved inputs can show that the reference's own rounding made the tie. */
+/* There is no source to jitter, so only moved inputs can show that the reference's own rounding made the tie.
+ */
 Test(causes, a_compiled_plug_in_is_excused_at_a_computed_half)
 {
-    const char *output = shell_exits(1, "cc -O2 -shared -fPIC -Iinclude tests/ports/plain/quantise.c -o $SCRATCH/q.so -lm && "
-                                        "lockstep check $SCRATCH/q.so quantise/ok-reciprocal quantise/bad-plus-half --seed 1");
+    const char *output =
+        shell_exits(1, "cc -O2 -shared -fPIC -Iinclude tests/ports/plain/quantise.c -o $SCRATCH/q.so -lm && "
+                       "lockstep check $SCRATCH/q.so quantise/ok-reciprocal quantise/bad-plus-half --seed 1");
     assert_has(output, "pass    quantise/ok-reciprocal");
 }

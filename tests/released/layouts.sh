@@ -4,7 +4,7 @@ set -euo pipefail
 
 object=$(mktemp)
 trap 'rm -f "$object"' EXIT
-printf '#include "%s"\n' "$1"/*.h "$1"/lockstep/*.h | cc -x c -c -g -fno-eliminate-unused-debug-types -o "$object" -
+printf '#include "%s"\n' "$1"/*.h "$1"/lockstep/*.h | cc -I"$1" -x c -c -g -fno-eliminate-unused-debug-types -o "$object" -
 
 commands=()
 while read -r kind name; do

@@ -150,7 +150,7 @@ static bool never_written(const call_evidence *q)
     const judgement *v = &q->shown->seen;
     const array *initial = &q->t->judge.expected->inputs.at[v->buffer];
     /* Hard data meets one poison, and what the buffer held may be what a wrong result happens to be. */
- if (is_hard(q->t->trial->inputs) && (initial->data || !dtype_of(q->buffer->type)->real))
+    if (is_hard(q->t->trial->inputs) && (initial->data || !dtype_of(q->buffer->type)->real))
         return false;
     if (initial->data && samples_match(&q->samples, v->comparison.expected, initial) &&
         v->mismatch.wrong > 1) {

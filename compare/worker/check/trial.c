@@ -237,16 +237,18 @@ static lks_status investigate(problem_check *e, trial_record *t, int slips)
     return e->request->mode.save && !t->trial->unsaved ? save_failure(e, &t->shown->seen) : success();
 }
 
-/* A slip that does not come back is a race, however small it was. */
+/* A slip that does not come back is a race, however small it was, unless the order of a sum varies anyway. */
 static lks_status judge_wrong_call(problem_check *e, trial_record *t)
 {
     const hard_traits *traits = hard_traits_of(t->trial->inputs);
     const judgement *seen = &t->shown->seen;
     bool fragile = false;
     int slips = 0;
-    if (is_hard(t->trial->inputs) && !traits->special && !changed_later(t) &&
-        !(slips = repeat(e, t, t->shown, CONFIRMING_CALLS).passes))
-        TRY(is_rounding_loss(e, t, true, &fragile));
+    if (is_hard(t->trial->inputs) && !traits->special && !changed_later(t)) {
+        slips = repeat(e, t, t->shown, CONFIRMING_CALLS).passes;
+        if (!slips || e->varies)
+            TRY(is_rounding_loss(e, t, true, &fragile));
+    }
     if (!fragile)
         return investigate(e, t, slips);
 

@@ -118,17 +118,19 @@ static int ascending(const void *a, const void *b)
 }
 
 /* The reference rounded nothing, and a sample of the output is all to be found among the inputs. Round values
- * could be there by chance, and so could a few. */
-static bool is_copy_of_inputs(const expectation *e, const array *output)
+ * could be there by chance, and so could a few. What an in-out buffer keeps says nothing of the rest. */
+static bool is_copy_of_inputs(const expectation *e, int buffer)
 {
+    const array *output = &e->computed.at[buffer], *before = &e->inputs.at[buffer];
     enum { SAMPLE = 64, FEWEST = 8 };
     double wanted[SAMPLE], values[ARRAY_CHUNK];
     bool found[SAMPLE] = {0};
     int count = 0, distinct = 0, missing = 0;
     int64_t scalars = array_scalars(output);
     for (int64_t i = 0; i < LESSER(scalars, SAMPLE) && !(e->exceptions & FE_INEXACT); i++) {
-        double value = (double)array_at(output, i * scalars / LESSER(scalars, SAMPLE));
-        if (isfinite(value) && !is_round(value))
+        int64_t at = i * scalars / LESSER(scalars, SAMPLE);
+        double value = (double)array_at(output, at);
+        if (isfinite(value) && !is_round(value) && !(before->data && array_at(before, at) == value))
             wanted[count++] = value;
     }
     qsort(wanted, count, sizeof *wanted, ascending);
@@ -157,8 +159,7 @@ static void settle_allowance(expectation *e, int buffer)
     const lks_buffer *b = &e->problem.buffers[buffer];
     const dtype *stored = dtype_of(stored_type(v, b));
     expected_output *s = &e->outputs[buffer];
-    if (s->measured && stored->real && declared_roundoff(v) == 0 &&
-        is_copy_of_inputs(e, &e->computed.at[buffer])) {
+    if (s->measured && stored->real && declared_roundoff(v) == 0 && is_copy_of_inputs(e, buffer)) {
         s->measured = false;
         s->allowed.basis = BASIS_EXACT;
     }

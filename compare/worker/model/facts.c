@@ -33,7 +33,8 @@ int lks_buffer_at(const lks_problem *p, int index, lks_buffer_facts *facts)
                                 .is_pitched = b->pitched,
                                 .pitch_axis = b->pitch_axis,
                                 .is_optional = b->optional,
-                                .is_empty = b->empty};
+                                .is_empty = b->empty,
+                                .is_constant = b->constant};
     return 1;
 }
 

@@ -67,6 +67,19 @@ static lks_status check_names(const binding *b)
     return success();
 }
 
+static lks_status run_set_up(case_plan *plan)
+{
+    lks_problem *p = &plan->problem;
+    if (plan->set_up && p->variant->teardown)
+        p->variant->teardown(p);
+    plan->set_up = false;
+    if (p->variant->setup)
+        TRY(call_variant(p, p->variant->setup));
+    plan->set_up = true;
+    return success();
+}
+
+/* Set-up may read the constants, so with any it waits for the first call. */
 static lks_status set_up(case_plan *plan, lks_backend where, int count, const lks_input_form *inputs)
 {
     binding *b = plan->binding;
@@ -84,10 +97,7 @@ static lks_status set_up(case_plan *plan, lks_backend where, int count, const lk
             return bad_input("%s needs the array %s", b->of->name, input->name);
     }
     TRY(variant_check_problem(v, p));
-    if (v->setup)
-        TRY(call_variant(p, v->setup));
-    plan->set_up = true;
-    return success();
+    return has_constants(p) ? success() : run_set_up(plan);
 }
 
 lks_status lks_open_plan(const char *case_name, lks_backend where, const char *const *words, int count,
@@ -114,16 +124,22 @@ lks_status lks_default_input(const lks_problem *plan, int buffer, void *data)
 lks_status lks_run_plan(lks_problem *plan, const uintptr_t *data, const int64_t *pitches, uintptr_t stream,
                         int inspect)
 {
+    case_plan *made = (case_plan *)plan;
+    bool stale = !made->set_up;
     /* NOLINTBEGIN(performance-no-int-to-ptr): an interpreter holds addresses as integers */
     EACH_BUFFER (i, plan) {
+        stale = stale || (plan->buffers[i].constant && (inspect || plan->buffers[i].data != (void *)data[i]));
         plan->buffers[i].data = (void *)data[i];
         plan->buffers[i].pitch = pitches[i];
     }
     plan->stream = (void *)stream;
     /* NOLINTEND(performance-no-int-to-ptr) */
     plan->reason = success();
-    if (inspect && plan->of->inspector && plan->of->inspector(plan))
+    if (inspect && plan->variant->backend == backend_find(LKS_HOST) && plan->of->inspector &&
+        plan->of->inspector(plan))
         return with_code(LKS_ERROR_ARGUMENT, plan->reason);
+    if (stale)
+        TRY(run_set_up(made));
     return plan->variant->run(plan) ? plan->reason : success();
 }
 
