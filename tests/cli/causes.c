@@ -36,6 +36,18 @@ Test(causes, the_guilty_buffer_is_found)
                "only if the scratch buffer pad starts as zeros");
 }
 
+Test(causes, nan_from_an_unread_buffer_is_not_called_unwritten)
+{
+    assert_has(
+        shell_exits(1, "lockstep check tests/ports/declared/beta_zero.c cgemm/bad-reads-c beta=0 m=n=k=4"),
+        "it reads c");
+}
+
+Test(causes, a_sum_whose_order_varies_is_no_race_on_hard_data)
+{
+    assert_has(shell_exits(0, CHECK "mean/shuffled rows=1 n=1024,2048,4096,8192,32769"), "its bits change");
+}
+
 Test(causes, a_half_pixel_shift_is_fitted)
 {
     assert_has(shell_exits(1, "lockstep check tests/ports/plain/half_pixel.c '*/bad-*' --seed 1"), "pixel");

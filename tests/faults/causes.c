@@ -31,6 +31,28 @@ static int mean(lks_problem *p)
     return 0;
 }
 
+/* As atomic additions of each block's sum do, in another order at each call. */
+static int shuffled_mean(lks_problem *p)
+{
+    enum { BLOCK = 8 };
+    static uint64_t calls;
+    int64_t n = lks_int(p, "n"), blocks = (n + BLOCK - 1) / BLOCK;
+    const float *x = lks_data(p, "x");
+    float *y = lks_data(p, "y");
+    int64_t first = (int64_t)((++calls * 0x9E3779B97F4A7C15U >> 33) % (uint64_t)blocks);
+    for (int64_t row = 0, rows = lks_int(p, "rows"); row < rows; row++) {
+        float sum = 0;
+        for (int64_t block = 0; block < blocks; block++) {
+            float part = 0;
+            for (int64_t start = (first + block) % blocks * BLOCK, i = start; i < start + BLOCK && i < n; i++)
+                part += x[row * n + i];
+            sum += part;
+        }
+        y[row] = sum / (float)n;
+    }
+    return 0;
+}
+
 static int deviation(lks_problem *p)
 {
     int64_t n = lks_int(p, "n");
@@ -80,6 +102,7 @@ LKS_PLUGIN(registry)
     lks_add_size(c, "rows", 1, 64);
     lks_add_size(c, "n", 1, 512);
     add_ports(c, mean, (const char *[]){"undivided", "one_short", "asserts", "in_sixes", NULL});
+    lks_add_variant(c, "shuffled", LKS_HOST, shuffled_mean);
 
     c = lks_add_case(registry, "deviation", describe_mean, deviation);
     lks_add_size(c, "rows", 1, 16);

@@ -152,6 +152,8 @@ static bool never_written(const call_evidence *q)
     /* Hard data meets one poison, and what the buffer held may be what a wrong result happens to be. */
     if (is_hard(q->t->trial->inputs) && (initial->data || !dtype_of(q->buffer->type)->real))
         return false;
+    if (q->buffer->unread) /* its NaN comes back whether it is read or left alone */
+        return false;
     if (initial->data && samples_match(&q->samples, v->comparison.expected, initial) &&
         v->mismatch.wrong > 1) {
         finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_OVERWRITTEN,
