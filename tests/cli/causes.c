@@ -45,7 +45,10 @@ Test(causes, nan_from_an_unread_buffer_is_not_called_unwritten)
 
 Test(causes, a_sum_whose_order_varies_is_no_race_on_hard_data)
 {
-    assert_has(shell_exits(0, CHECK "mean/shuffled rows=1 n=1024,2048,4096,8192,32769"), "its bits change");
+    const char *output = shell_exits(
+        0, "cc -O2 -shared -fPIC -Iinclude tests/faults/causes.c -o $SCRATCH/c.so -lm && "
+           "lockstep check $SCRATCH/c.so mean/shuffled rows=1 n=2048,4096,8192,20000,56779,65537 --seed 2");
+    assert_has(output, "its bits change");
 }
 
 Test(causes, a_half_pixel_shift_is_fitted)

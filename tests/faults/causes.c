@@ -34,12 +34,12 @@ static int mean(lks_problem *p)
 /* As atomic additions of each block's sum do, in another order at each call. */
 static int shuffled_mean(lks_problem *p)
 {
-    enum { BLOCK = 8 };
+    enum { BLOCK = 32 };
     static uint64_t calls;
     int64_t n = lks_int(p, "n"), blocks = (n + BLOCK - 1) / BLOCK;
     const float *x = lks_data(p, "x");
     float *y = lks_data(p, "y");
-    int64_t first = (int64_t)((++calls * 0x9E3779B97F4A7C15U >> 33) % (uint64_t)blocks);
+    int64_t first = (int64_t)((++calls * 0x9E3779B97F4A7C15U >> 33) % (uint64_t)blocks) / 4;
     for (int64_t row = 0, rows = lks_int(p, "rows"); row < rows; row++) {
         float sum = 0;
         for (int64_t block = 0; block < blocks; block++) {
