@@ -13,6 +13,8 @@ typedef struct {
 
 /* Interpolates between neighbours; NaN when there are no values. */
 double quantile(const double *values, int count, double fraction);
+/* Compares two doubles, for qsort and bsearch. */
+int ascending(const void *a, const void *b);
 void sort_values(double *values, int count);
 double sorted_quantile(const double *sorted, int count, double fraction);
 double samples_median(const samples *s);

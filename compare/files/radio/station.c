@@ -1,5 +1,6 @@
 #include "compare/files/radio/station.h"
 
+#include "common/samples.h"
 #include "common/text.h"
 
 #include <math.h>
@@ -46,11 +47,6 @@ static lks_status read_positions(const ssmif *file, station *s, double *values)
     return success();
 }
 
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* Of the stands that are placed, given a value for every stand. */
 static double median(const station *s, double *values)
 {
@@ -58,7 +54,7 @@ static double median(const station *s, double *values)
     for (int i = 0; i < s->count; i++)
         if (!s->stands[i].unplaced)
             values[count++] = values[i];
-    qsort(values, count, sizeof *values, ascending);
+    sort_values(values, count);
     return values[count / 2];
 }
 

@@ -3,6 +3,7 @@
  * view from the opposite side is its mirror image about the axis. */
 #include "compare/files/tomography/axis.h"
 
+#include "common/samples.h"
 #include "common/status.h"
 
 #include <math.h>
@@ -14,11 +15,6 @@ typedef struct {
     const double *sinogram, *theta;
     int64_t angles, bins;
 } scan;
-
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
 
 /* The mean of each of a projection's two ends. */
 static void ends_of(const scan *s, const double *projection, double *left, double *right)
@@ -178,7 +174,7 @@ static double match_opposite_views(const scan *s)
         count += isfinite(found[count]);
         view += s->angles / MOST_PAIRS;
     }
-    qsort(found, count, sizeof *found, ascending);
+    sort_values(found, count);
     return count ? found[count / 2] : NAN;
 }
 
@@ -191,7 +187,7 @@ static bool remove_spikes(const scan *s, double *clean)
         int64_t k = i % s->bins;
         double around[5];
         memcpy(around, s->sinogram + i - k + LESSER(GREATER(k - 2, 0), s->bins - 5), sizeof around);
-        qsort(around, 5, sizeof *around, ascending);
+        sort_values(around, 5);
         clean[i] = around[2];
         before += s->sinogram[i];
         after += clean[i];

@@ -1,6 +1,7 @@
 #include "compare/worker/judge/expectation.h"
 
 #include "common/random.h"
+#include "common/samples.h"
 #include "compare/worker/device/guards.h"
 #include "compare/worker/judge/canonical.h"
 #include "compare/worker/judge/inputs.h"
@@ -112,11 +113,6 @@ double output_roundoff(const lks_problem *p, int buffer)
     return narrow || !any_real ? FLT_EPSILON / 2 : DBL_EPSILON / 2;
 }
 
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* The reference rounded nothing, and a sample of the output is all to be found among the inputs. Round values
  * could be there by chance, and so could a few. What an in-out buffer keeps says nothing of the rest. */
 static bool is_copy_of_inputs(const expectation *e, int buffer)
@@ -133,7 +129,7 @@ static bool is_copy_of_inputs(const expectation *e, int buffer)
         if (isfinite(value) && !is_round(value) && !(before->data && array_at(before, at) == value))
             wanted[count++] = value;
     }
-    qsort(wanted, count, sizeof *wanted, ascending);
+    sort_values(wanted, count);
     for (int i = 0; i < count; i++)
         if (!distinct || wanted[i] != wanted[distinct - 1])
             wanted[distinct++] = wanted[i];
