@@ -16,6 +16,7 @@ typedef struct {
     const queues *(*queues)(void);
     /* The rest are NULL on the host. */
     lks_status (*describe)(gpu_facts *facts);
+    int (*load_libraries)(void);
     bool (*read_clocks)(gpu_clocks *clocks);
     lks_status (*start_tracer)(void (*hear)(const activity *), trace_scope scope);
     int64_t (*stop_tracer)(void);

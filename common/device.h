@@ -87,7 +87,7 @@ typedef struct device {
 typedef struct {
     char name[256];
     int count, major, minor, multiprocessors, clock_mhz, memory_clock_mhz, bus_bits, copy_engines;
-    int driver, runtime, cublas; /* as NVIDIA encodes versions */
+    int driver, runtime; /* as NVIDIA encodes versions */
     size_t l2_bytes, memory_bytes;
 } gpu_facts;
 
@@ -95,6 +95,8 @@ const device *host_device(void);
 /* In a build without CUDA, or with no GPU, `open` and `describe_gpu` say so. */
 const device *cuda_device(void);
 lks_status describe_gpu(gpu_facts *facts);
+/* Loads cuBLAS and cuFFT for all to use. Gives cuBLAS's version, or 0 if they are not there. */
+int load_cuda_libraries(void);
 device_fault cuda_last_fault(void);
 device_fault cuda_fault_named(const char *error);
 

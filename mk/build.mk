@@ -10,12 +10,13 @@ ORACLES := $(wildcard reference/*/*oracle.c)
 GEOMETRY := $(wildcard common/*/*.c)
 CPU := $(filter-out $(ORACLES),$(wildcard reference/*/*.c))
 CUDA := $(call accel_in,$(filter-out accel/runtime/ accel/peers/,$(sort $(dir $(wildcard accel/*/*)))),$(NVCC))
+ON_DEMAND := accel/runtime/on_demand.s
 API := $(wildcard compare/api/*.c)
 SHARED := $(wildcard common/*.c compare/records/*.c)
 # The program loads neither OpenMP nor CUDA; its workers do.
 PROGRAM := $(wildcard compare/program/*/*.c)
 WORKER := $(call sources_in,compare/worker/*/*.c compare/files/*.c compare/files/*/*.c compare/cases/*.c fixtures/*.c fixtures/*/*.c) \
-    $(ORACLES) $(GEOMETRY) $(CPU) $(CUDA) $(call accel_in,accel/runtime/,$(NVCC)) $(call accel_in,accel/peers/,$(NPP_LIBRARIES))
+    $(ORACLES) $(GEOMETRY) $(CPU) $(CUDA) $(call accel_in,accel/runtime/,$(NVCC)) $(call accel_in,accel/peers/,$(NPP_LIBRARIES)) $(if $(NVCC),$(ON_DEMAND))
 # The tests compile the plug-ins as a user would.
 SUITE := $(call sources_in,$(foreach folder,$(filter-out tests/faults/ tests/plugins/ tests/fuzz/ tests/ports/,$(wildcard tests/*/)),$(folder)*.c))
 
@@ -46,7 +47,7 @@ $(BUILD)/lib/liblockstep.so: $(call objects_of,$(API))
 $(BUILD)/lib/liblockstep-cpu.so: $(call objects_of,$(CPU) $(GEOMETRY))
 $(BUILD)/lib/liblockstep-cpu.so: LIBS := $(CPU_LIBS)
 $(BUILD)/lib/liblockstep-cuda.so: $(call objects_of,$(CUDA) $(GEOMETRY))
-$(BUILD)/lib/liblockstep-cuda.so: LIBS := $(CUDA_LIBS)
+$(BUILD)/lib/liblockstep-cuda.so: LIBS := $(CUDA_LIBS) $(CUDA_MATH_LIBS)
 $(LIBRARIES): mk/exports.map $(call objects_of,common/version.c)
 	$(call say,link,$@); $(LINK) -shared -Wl,-soname,$(@F).0,--version-script=mk/exports.map,--no-undefined $(LIBS) -lm -ldl
 	@ln -sf $(@F) $@.0
@@ -70,6 +71,9 @@ $(BUILD)/objects/%.c.o: %.c $(BUILD)/host-flags
 
 $(BUILD)/objects/%.cu.o: %.cu $(BUILD)/device-flags
 	$(call say,nvcc,$<); $(CCACHE) $(NVCC) $(DEVICE_FLAGS) $(NVCCFLAGS) $(GENCODE) -MMD -MP -c $< -o $@
+
+$(call objects_of,$(ON_DEMAND)): $(ON_DEMAND) $(call objects_of,$(filter-out $(ON_DEMAND),$(filter accel/%,$(WORKER))))
+	$(call say,as,$<); nm -u $(filter %.o,$^) | sed -En 's/.* (cublas|cufft)/on_demand \1/p' | sort -u | cat $< - | $(CC) -x assembler -c - -o $@
 
 REPORTING := $(call objects_of,$(shell grep -l BUILD_FLAGS compare/*/*/*.c))
 $(REPORTING): $(BUILD)/settings.h

@@ -24,7 +24,8 @@ in_toolkit = $(if $(CUDA_HOME),$(wildcard $(addprefix $(CUDA_HOME)/,$(1))))
 CUDA_INCLUDES := $(addprefix -isystem ,$(call in_toolkit,include extras/CUPTI/include))
 CUDA_LIBRARY_PATH := $(firstword $(call in_toolkit,lib64 lib)) $(call in_toolkit,extras/CUPTI/lib64)
 CUDA_LIBS := $(CUDA_SHIM) $(foreach path,$(CUDA_LIBRARY_PATH),-L$(path) -Wl,-rpath,$(path)) \
-    -lcublas -lcublasLt -lcufft -lcudart_static -lstdc++ -ldl -lrt -lpthread
+    -lcudart_static -lstdc++ -ldl -lrt -lpthread
+CUDA_MATH_LIBS := -lcublas -lcublasLt -lcufft
 
 CUDA_ARCHS ?= $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | grep -E '^[0-9]+\.[0-9]$$')
 override CUDA_ARCHS := $(sort $(subst .,,$(CUDA_ARCHS)))

@@ -16,6 +16,11 @@ lks_status describe_gpu(gpu_facts *facts)
     return cuda_is_absent();
 }
 
+int load_cuda_libraries(void)
+{
+    return 0;
+}
+
 device_fault cuda_last_fault(void)
 {
     return FAULT_NONE;

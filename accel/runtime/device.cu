@@ -5,7 +5,6 @@
 
 #include <chrono>
 #include <cstring>
-#include <cublas_v2.h>
 
 namespace
 {
@@ -262,6 +261,5 @@ lks_status describe_gpu(gpu_facts *facts)
     facts->memory_clock_mhz /= 1000;
     CUDA_TRY(cudaDriverGetVersion(&facts->driver), "describing the GPU");
     CUDA_TRY(cudaRuntimeGetVersion(&facts->runtime), "describing the GPU");
-    cublasGetVersion(nullptr, &facts->cublas);
     return success();
 }

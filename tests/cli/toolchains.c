@@ -86,6 +86,21 @@ Test(toolchains, device_code_is_linked_across_files)
     assert_has(shell_exits(0, "lockstep list examples/separate.cu"), "variant   cuda");
 }
 
+Test(toolchains, cublas_is_loaded_only_for_a_plugin_that_calls_it)
+{
+    need_command("nvcc");
+    if (shell("nm -u \"$(dirname \"$(command -v lockstep)\")/lib/liblockstep-cuda.so\" | grep cublas").status)
+        cr_skip_test("this build has no CUDA");
+    write_plugin("plain.c", "#include <stdlib.h>",
+                 USUAL "if (system(\"grep -q cublas /proc/$PPID/maps\") == 0) abort();");
+    shell_exits(0, IN_SCRATCH "CUDA_VISIBLE_DEVICES= lockstep check plain.c n=3");
+    write_plugin("unlinked.c", "#include <stdio.h>\nconst char *cublasGetStatusName(int);",
+                 USUAL "puts(cublasGetStatusName(0));");
+    assert_has(shell_exits(0, IN_SCRATCH "cc -shared -fPIC -I\"$ROOT/include\" unlinked.c -o unlinked.so && "
+                                         "lockstep check unlinked.so n=3"),
+               "CUBLAS_STATUS_SUCCESS");
+}
+
 Test(toolchains, an_openmp_target_that_ran_on_the_host_says_so)
 {
     const char *output =

@@ -7,6 +7,7 @@ static const backend backends[] = {
                   .device = cuda_device,
                   .queues = cuda_queues,
                   .describe = describe_gpu,
+                  .load_libraries = load_cuda_libraries,
                   .read_clocks = read_gpu_clocks,
                   .start_tracer = activity_start,
                   .stop_tracer = activity_stop,

@@ -116,9 +116,10 @@ static void describe_device(machine *m)
     m->driver = text_of("%d.%d", g.driver / 1000, g.driver % 1000 / 10);
     LIST_ADD(m->libraries, (named_value){.name = text_of("cudart"),
                                          .text = text_of("%d.%d", g.runtime / 1000, g.runtime % 1000 / 10)});
-    LIST_ADD(m->libraries, (named_value){.name = text_of("cublas"),
-                                         .text = text_of("%d.%d.%d", g.cublas / 10000, g.cublas / 100 % 100,
-                                                         g.cublas % 100)});
+    int cublas = gpu_backend()->load_libraries();
+    LIST_ADD(m->libraries,
+             (named_value){.name = text_of("cublas"),
+                           .text = text_of("%d.%d.%d", cublas / 10000, cublas / 100 % 100, cublas % 100)});
 }
 
 static lks_status answer_machine(const nothing *request, machine *reply)

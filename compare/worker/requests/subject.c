@@ -42,6 +42,10 @@ static void note_libraries(void *library)
 static lks_status load_library(const char *path, const char *shown)
 {
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library) { /* it may call cuBLAS or cuFFT without having been linked with them */
+        gpu_backend()->load_libraries();
+        library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    }
     if (!library)
         return bad_input("%.150s can't be loaded: %.300s", shown, dlerror());
     note_libraries(library);
