@@ -11,9 +11,20 @@ int ascending(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+/* Every result's samples are sorted when it is read, and for so few, insertion is several times faster. */
 void sort_values(double *values, int count)
 {
-    qsort(values, count, sizeof *values, ascending);
+    if (count > MAX_SAMPLES) {
+        qsort(values, count, sizeof *values, ascending);
+        return;
+    }
+    for (int i = 1; i < count; i++) {
+        double value = values[i];
+        int at = i;
+        for (; at > 0 && values[at - 1] > value; at--)
+            values[at] = values[at - 1];
+        values[at] = value;
+    }
 }
 
 double sorted_quantile(const double *sorted, int count, double fraction)

@@ -1,7 +1,9 @@
 #include "compare/records/reader.h"
 
+#include "common/samples.h"
 #include "compare/records/writer.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,30 +55,49 @@ static void skip_blanks(cursor *c)
         advance(c, *c->at == '\xEF' ? 3 : 1);
 }
 
-/* The reals up to a list's closing bracket, where *at is left; NULL if it holds anything else. */
-static json_t *take_reals(char **at)
+static const char *take_digits(const char *at, uint64_t *value)
 {
-    json_t *list = json_array();
-    for (char *next = *at;; next++) {
-        next += strspn(next, " ");
-        size_t digits = strspn(next, "0123456789"), length = strspn(next, "0123456789.e+-");
-        char *start = next;
-        if (!digits || digits == length || json_array_append_new(list, json_real(strtod(start, &next))) ||
-            next != start + length || (*next != ',' && *next != ']'))
-            break;
-        if (*next == ']') {
-            *at = next;
-            return list;
-        }
-    }
-    json_decref(list);
-    return NULL;
+    for (; *at >= '0' && *at <= '9'; at++)
+        *value = 10 * *value + (*at - '0');
+    return at;
 }
 
-/* Samples are most of a file, and Jansson's lexer would spend half of a command's time on them. So where a
- * record has a line to itself, they are taken out before it is decoded, and put back after. NULL otherwise.
- */
-static json_t *decode_timed_line(const cursor *c, size_t *length)
+/* A sample as Lockstep writes it, and where it ends; NULL for any other form. Fifteen digits are exact in a
+ * double, as are powers of ten up to 22, so one division rounds as strtod does, in a tenth of the time. */
+static const char *take_sample(const char *at, double *sample)
+{
+    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                    1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    uint64_t digits = 0, exponent = 0;
+    const char *point = take_digits(at, &digits);
+    const char *last = *point == '.' ? take_digits(point + 1, &digits) : point;
+    const char *end = last[0] == 'e' && last[1] == '-' ? take_digits(last + 2, &exponent) : last;
+    exponent += last > point ? last - point - 1 : 0;
+    bool is_json = point > at && (*at != '0' || point == at + 1) && last != point + 1 && end != last + 2;
+    if (!is_json || last - at > 15 || end - last > 4 || exponent >= COUNT_OF(powers))
+        return NULL;
+    *sample = (double)digits / powers[exponent];
+    return end;
+}
+
+/* Returns the list's closing bracket, or NULL. */
+static const char *take_samples(const char *opening, real_list *times)
+{
+    double taken[MAX_SAMPLES];
+    const char *at = opening;
+    int count = 0;
+    do
+        at = take_sample(at + 1 + (at[1] == ' '), &taken[count++]);
+    while (at && *at == ',' && count < MAX_SAMPLES);
+    if (!at || *at != ']')
+        return NULL;
+    *times = (real_list){count, memcpy(zeroed(count, sizeof *taken), taken, count * sizeof *taken)};
+    return at;
+}
+
+/* Samples are most of a file, and Jansson would spend most of a command's time on them. So where a result has
+ * a line to itself, they are taken out before it is decoded. NULL otherwise. */
+static json_t *decode_timed_line(const cursor *c, size_t *length, real_list *times)
 {
     static const char key[] = "\"samples\":";
     const char *line_end = memchr(c->at, '\n', c->end - c->at);
@@ -84,34 +105,49 @@ static json_t *decode_timed_line(const cursor *c, size_t *length)
         line_end--;
     if (!line_end || line_end == c->at || line_end[-1] != '}' || memchr(c->at, '\0', line_end - c->at))
         return NULL;
-    char *line = must_have(strndup(c->at, *length = line_end - c->at)), *opening = strstr(line, key);
-    opening = opening ? opening + strlen(key) + strspn(opening + strlen(key), " ") : line;
-    char *closing = opening + 1;
-    json_t *samples = *opening == '[' ? take_reals(&closing) : NULL, *record = NULL;
-    if (samples && strstr(line, "\"samples\"") == strstr(line, key) && !strstr(closing, "\"samples\"")) {
-        memmove(opening + 1, closing, strlen(closing) + 1);
+    *length = line_end - c->at;
+    char *line = memcpy(zeroed(*length + sizeof "null", 1), c->at, *length), *opening = strstr(line, key);
+    while (opening && *(opening += strlen(key) + (opening[strlen(key)] == ' ')) != '[')
+        opening = strstr(opening, key); /* that was a parameter */
+    const char *closing = opening && !strstr(line, "null") ? take_samples(opening, times) : NULL;
+    json_t *record = NULL;
+    if (closing) { /* The line's only null takes their place, and shows whose they were. */
+        memmove(opening + strlen("null"), closing + 1, strlen(closing));
+        memcpy(opening, "null", strlen("null"));
         record = json_loads(line, 0, NULL);
     }
-    json_t *emptied = json_object_get(record, "samples");
-    if (!json_is_array(emptied) || json_array_size(emptied) || json_array_extend(emptied, samples)) {
-        json_decref(record); /* they were those of a record within it */
-        record = NULL;
-    }
-    json_decref(samples);
     free(line);
-    return record;
+    if (field_is(record, "type", "result") && json_is_null(json_object_get(record, "samples")))
+        return record;
+    json_decref(record);
+    free(times->at);
+    *times = (real_list){0};
+    return NULL;
 }
 
 /* On success, error->position is the value's length. */
 static json_t *decode(const cursor *c, json_error_t *error)
 {
-    size_t flags = JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, size = c->end - c->at, length = 0;
-    json_t *value = decode_timed_line(c, &length);
-    error->position = (int)length;
-    value = value ? value : json_loadb(c->at, size, flags, error);
+    size_t flags = JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, size = c->end - c->at;
+    json_t *value = json_loadb(c->at, size, flags, error);
     if (!value && json_error_code(error) == json_error_numeric_overflow)
         value = json_loadb(c->at, size, flags | JSON_DECODE_INT_AS_REAL, error);
     return value;
+}
+
+/* Likewise, with a result's samples apart. */
+static json_t *decode_record(const cursor *c, json_error_t *error, real_list *times)
+{
+    size_t length = 0, i = 0;
+    json_t *record = decode_timed_line(c, &length, times), *sample = NULL;
+    error->position = (int)length;
+    record = record ? record : decode(c, error);
+    if (field_is(record, "type", "result")) {
+        json_array_foreach (json_object_get(record, "samples"), i, sample)
+            LIST_ADD(*times, json_is_null(sample) ? NAN : json_number_value(sample));
+        json_object_del(record, "samples");
+    }
+    return record;
 }
 
 /* Adds the bytes that it parsed. */
@@ -182,10 +218,11 @@ static lks_status take_records(cursor *c, record_taker *take, void *context, res
         if (*c->at != '{')
             return bad_input("%.300s, line %d: this is not a record of a results file", c->name, c->line);
         json_error_t error;
-        json_t *record = decode(c, &error);
+        real_list times = {0};
+        json_t *record = decode_record(c, &error, &times);
         bool too_deep = false;
         while (!record && !(too_deep = json_error_code(&error) == json_error_stack_overflow) && read_more(c))
-            record = decode(c, &error);
+            record = decode_record(c, &error, &times);
         if (!record) {
             extent->cut_line = c->line;
             if (!too_deep && feof(c->stream) && skip_cut_record(c))
@@ -194,7 +231,8 @@ static lks_status take_records(cursor *c, record_taker *take, void *context, res
         }
         lks_status status = check_record(c, record);
         if (!status.code)
-            take(context, record);
+            take(context, record, times);
+        free(times.at);
         json_decref(record);
         TRY(status);
         advance(c, error.position);

@@ -4,10 +4,11 @@
 #define COMPARE_RECORDS_READER_H
 
 #include "compare/records/json.h"
+#include "compare/records/schema.h"
 
 /* Is lent each record in turn. Each has a `type`, and a result has its `case`, `variant`, `verdict` and
- * `params`. Other types and fields are passed on unread. */
-typedef void record_taker(void *context, json_t *record);
+ * `params`. Other types and fields are passed on unread. A result's `samples` are lent apart, as `times`. */
+typedef void record_taker(void *context, json_t *record, real_list times);
 
 typedef struct {
     int cut_line;       /* of the last record that was cut short and so left out; 0 if none was */

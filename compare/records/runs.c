@@ -70,7 +70,7 @@ static uint64_t digest_of(json_t *value)
 {
     uint64_t digest = json_typeof(value);
     if (json_is_string(value))
-        return random_mix_text(digest, json_string_value(value));
+        return random_mix_bytes(digest, json_string_value(value), json_string_length(value));
     if (json_is_number(value)) {
         memcpy(&digest, &(double){json_number_value(value)}, sizeof digest);
         return digest;
@@ -79,7 +79,7 @@ static uint64_t digest_of(json_t *value)
     json_t *part;
     size_t i;
     json_object_foreach (value, key, part)
-        digest += random_bits(random_mix_text(0, key), digest_of(part));
+        digest += random_bits(random_mix_bytes(0, key, strlen(key)), digest_of(part));
     json_array_foreach (value, i, part)
         digest = random_bits(digest, digest_of(part));
     return random_bits(digest, 0);
@@ -90,12 +90,16 @@ static uint64_t digest_of(json_t *value)
     (LIST_ADD(list, (type){0}), record_from_json(&type##_schema, record, &(list).at[(list).count - 1]))
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-static void add_to_run(recorded_run *run, const char *type, json_t *record)
+static void add_to_run(recorded_run *run, const char *type, json_t *record, real_list times)
 {
     const json_t *measured = json_object_get(record, "ceilings");
     bool of_a_case = *get_text(record, "case");
     if (text_is(type, "result")) {
         ADD_FROM_JSON(run->results, result, record);
+        timing *t = run->results.at[run->results.count - 1].timing;
+        if (t && times.count)
+            t->samples = (real_list){times.count, memcpy(zeroed(times.count, sizeof *times.at), times.at,
+                                                         times.count * sizeof *times.at)};
     } else if (text_is(type, "diagnosis") && of_a_case) {
         ADD_FROM_JSON(run->diagnoses, diagnosis, record);
     } else if (text_is(type, "stream") && of_a_case && *get_text(record, "variant")) {
@@ -112,7 +116,7 @@ static void add_to_run(recorded_run *run, const char *type, json_t *record)
     }
 }
 
-static void take_record(void *context, json_t *record)
+static void take_record(void *context, json_t *record, real_list times)
 {
     reading *r = context;
     run_list *runs = r->runs;
@@ -128,10 +132,13 @@ static void take_record(void *context, json_t *record)
     recorded_run *run = &runs->at[r->last_run = member.run];
     if (member.shard >= 0 && text_is(type, "end"))
         set_add(&run->finished_shards, shard_name(member.shard).text);
-    char digest[17];
-    snprintf(digest, sizeof digest, "%016" PRIx64, digest_of(record));
-    if (set_add_new(&runs->seen, digest))
-        add_to_run(run, type, record);
+    uint64_t digest = digest_of(record);
+    if (times.count)
+        digest = random_mix_bytes(digest, times.at, times.count * sizeof *times.at);
+    char name[17];
+    snprintf(name, sizeof name, "%016" PRIx64, digest);
+    if (set_add_new(&runs->seen, name))
+        add_to_run(run, type, record, times);
 }
 
 lks_status runs_add_file(run_list *runs, const char *path)

@@ -33,8 +33,9 @@ typedef struct {
     text_set begun, ended;
 } run_census;
 
-static void count_runs(void *context, json_t *record)
+static void count_runs(void *context, json_t *record, real_list times)
 {
+    (void)times;
     run_census *runs = context;
     const char *id = get_text(record, "run_id");
     if (field_is(record, "type", "run") && *get_text(record, "work"))

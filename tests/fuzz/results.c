@@ -3,8 +3,10 @@
 
 #include <stdlib.h>
 
-static void append(void *records, json_t *record)
+static void append(void *records, json_t *record, real_list times)
 {
+    EACH (sample, times)
+        push(list_at(record, "samples"), json_figure(*sample));
     json_array_append(records, record);
 }
 

@@ -3,6 +3,7 @@
 #include "compare/records/runs.h"
 #include "tests/support/support.h"
 
+#include <math.h>
 #include <string.h>
 
 #define RUN(id) "{\"type\":\"run\",\"run_id\":\"" id "\",\"format\":1}"
@@ -16,8 +17,10 @@
 
 static const char clean[] = RUN("a") "\n" RESULT("a") "\n" RUN("b") "\n" RESULT("b") "\n";
 
-static void append(void *records, json_t *record)
+static void append(void *records, json_t *record, real_list times)
 {
+    EACH (sample, times)
+        push(list_at(record, "samples"), json_figure(*sample));
     json_array_append(records, record);
 }
 
@@ -88,28 +91,54 @@ Test(reader, a_long_file_is_read_in_pieces)
     }
 }
 
+static void assert_read_as_by_jansson(const char *fields)
+{
+    char *line = text_of("{\"type\":\"result\",\"case\":\"c\",\"variant\":\"v\",\"verdict\":\"pass\","
+                         "\"params\":{\"samples\":3},%s}\n",
+                         fields);
+    json_t *expected = json_loads(line, JSON_DECODE_INT_AS_REAL, NULL), *taken = json_array();
+    results_extent file;
+    parse(line, strlen(line), taken, &file);
+    cr_assert_eq(file.whole_bytes, expected ? strlen(line) : 0, "%s", line);
+    if (!json_array_size(json_object_get(expected, "samples")))
+        json_object_del(expected, "samples");
+    json_object_del(expected, "params");
+    json_object_del(json_array_get(taken, 0), "params");
+    cr_assert(expected ? json_equal(json_array_get(taken, 0), expected) : !json_array_size(taken), "%s",
+              line);
+    json_decref(expected);
+    json_decref(taken);
+    free(line);
+}
+
 Test(reader, samples_are_read_as_jansson_reads_them)
 {
-    static const char *const fields[] = {"\"samples\":[1.5e-06,0.25,3e+2],\"after\":[1]",
-                                         "\"samples\": [1.5, 2.5]",
-                                         "\"samples\":[1.5,2,null,-1.0]",
-                                         "\"samples\":[]",
-                                         "\"timed\":{\"samples\":[1.5]}",
-                                         "\"timed\":{\"samples\":[1.5]},\"samples\":[]",
-                                         "\"samples\" :[],\"timed\":{\"samples\":[1.5]}",
-                                         "\"samples\":[1.5,]",
-                                         "\"samples\":[1.5e]",
-                                         "\"samples\":[1e999]"};
-    for (size_t i = 0; i < COUNT_OF(fields); i++) {
-        const char *line = until_the_end(text_of("{\"type\":\"other\",%s}\n", fields[i]));
-        json_t *expected = json_loads(line, 0, NULL), *taken = json_array();
-        results_extent file;
-        parse(line, strlen(line), taken, &file);
-        cr_assert(expected ? json_equal(json_array_get(taken, 0), expected) : !json_array_size(taken), "%s",
-                  line);
-        cr_assert_eq(file.whole_bytes, expected ? strlen(line) : 0, "%s", line);
-        json_decref(expected);
-        json_decref(taken);
+    static const char *const lists[] = {"1.5e-06,0.25,3e+2",
+                                        "1.5, 2.5",
+                                        "1.5,2,null,-1.0",
+                                        "",
+                                        "1",
+                                        "1.5,",
+                                        "1.5e",
+                                        "1.5e-",
+                                        "1e999",
+                                        "01.5",
+                                        "1.",
+                                        ".5",
+                                        "1e-22,1e-23",
+                                        "0.1234567890123456789",
+                                        "1e-18446744073709551617"};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        assert_read_as_by_jansson(until_the_end(text_of("\"samples\":[%s],\"after\":[1.0]", lists[i])));
+    assert_read_as_by_jansson("\"samples\": [1.5]");
+    assert_read_as_by_jansson("\"timed\":{\"samples\":[1.5]}");
+    assert_read_as_by_jansson("\"timed\":{\"samples\":[1.5]},\"samples\":null");
+    assert_read_as_by_jansson("\"samples\" :[2.5],\"timed\":{\"samples\":[1.5]}");
+    for (int count = 1; count <= 110; count++) {
+        char *list = NULL;
+        for (int i = 0; i < count; i++)
+            text_join(&list, ",", "%.*g", 1 + count % 17, pow(10, 3 - 12 * random_unit(count, i)));
+        assert_read_as_by_jansson(until_the_end(text_of("\"samples\":[%s]", (char *)until_the_end(list))));
     }
 }
 

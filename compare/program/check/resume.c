@@ -25,8 +25,9 @@ void earlier_run_free(earlier_run *earlier)
     *earlier = (earlier_run){0};
 }
 
-static void remember(void *context, json_t *record)
+static void remember(void *context, json_t *record, real_list times)
 {
+    (void)times; /* they stay in the file, and would be half of the memory */
     earlier_run *earlier = context;
     if (field_is(record, "type", "run")) {
         earlier_run_free(earlier);
@@ -35,10 +36,6 @@ static void remember(void *context, json_t *record)
     } else if (field_is(record, "type", "result")) {
         result r;
         record_from_json(&result_schema, record, &r);
-        if (r.timing) { /* they stay in the file, and are half of the record */
-            free(r.timing->samples.at);
-            r.timing->samples = (real_list){0};
-        }
         char *name = result_name(&r);
         if (set_add_new(&earlier->names, name))
             LIST_ADD(earlier->results, r);
