@@ -7,6 +7,7 @@
 # make test-seeds   the right ports on 100 seeds, and the corpus of right and wrong ones on 20
 # make lint         formatting and static analysis; FILES='a.c b.c' or SINCE=COMMIT narrows it
 # make fuzz         libFuzzer on the file parsers, with clang; FUZZ=files and FUZZ_SECONDS=20 narrow it
+# make c-reference  docs/reference/, from the headers in include/
 # make install      into PREFIX (/usr/local), under DESTDIR; make uninstall takes it out
 # make wheel        the Python package with the engine in it, as build/lockstep-VERSION-*.whl
 # make dist         the source, as build/lockstep-VERSION.tar.gz
@@ -30,7 +31,7 @@ else
 MAKEFLAGS += -j$(JOBS) --no-builtin-rules
 .DELETE_ON_ERROR:
 .DEFAULT_GOAL := all
-.PHONY: all report test test-gpu test-seeds lint clean
+.PHONY: all report test test-gpu test-seeds lint c-reference clean
 
 include mk/cuda.mk mk/features.mk mk/build.mk mk/fuzz.mk mk/install.mk mk/python.mk
 
@@ -54,6 +55,11 @@ test-seeds: all $(BUILD)/lockstep-tests
 
 lint:
 	@JOBS=$(JOBS) SINCE='$(SINCE)' TIDY_FLAGS='$(HOST_FLAGS) $(CUDA_INCLUDES) $(TEST_FLAGS)' CUDA_HOME='$(CUDA_HOME)' NPP_HOME='$(if $(NPP_LIBRARIES),$(NPP_HOME))' ci/lint $(FILES)
+
+c-reference:
+	@rm -rf docs/reference && mkdir docs/reference
+	@for header in include/*.h include/*/*.h; do \
+	    awk -f mk/c-reference.awk $$header >docs/reference/$$(basename $$header .h).md || exit; done
 
 clean:
 	rm -rf $(BUILD)

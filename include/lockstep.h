@@ -6,8 +6,12 @@
 
 #include "lockstep/types.h"
 
+/* The version of this interface, which LKS_PLUGIN records in the plug-in. */
 #define LKS_PLUGIN_VERSION 1
 
+/* Handles that Lockstep owns. A registry holds cases. A case is a computation, and a variant is one
+ * implementation of it. A problem is a case with a value for each parameter, and a buffer is one of its
+ * arrays. */
 typedef struct lks_registry lks_registry;
 typedef struct lks_case lks_case;
 typedef struct lks_variant lks_variant;
@@ -17,11 +21,16 @@ typedef struct lks_buffer lks_buffer;
 /* A callback returns 0, LKS_UNSUPPORTED to skip the problem, or anything else to fail. */
 #define LKS_UNSUPPORTED (-7001)
 
+/* Reads the parameters and declares the buffers. It is called often, and should do nothing else. */
 typedef void lks_describe_fn(lks_problem *p);
+/* Computes the outputs, through the pointers that lks_data gives. Set-up, tear-down, conditions and
+ * inspectors have this type too. */
 typedef int lks_run_fn(lks_problem *p);
 
 /* ---- Cases ------------------------------------------------------------------------------------------ */
 
+/* Adds a computation. `reference` is the CPU code that you trust. A case may have 24 parameters and 24
+ * buffers, and it hides a built-in case of the same name. */
 LKS_API lks_case *lks_add_case(lks_registry *registry, const char *name, lks_describe_fn *describe,
                                lks_run_fn *reference);
 /* A built-in case, or one from a plug-in named earlier, to add variants to. */
@@ -35,14 +44,16 @@ LKS_API void lks_add_int(lks_case *c, const char *name, int64_t lo, int64_t hi);
 LKS_API void lks_add_real(lks_case *c, const char *name, const char *values);
 /* One of `values`, such as "no,yes" or "f32,f64"; the first is the default. */
 LKS_API void lks_add_choice(lks_case *c, const char *name, const char *values);
-/* The default of a size or an integer option. */
+/* Sets the default of a size or an integer option. Without it, a lone size defaults to the top of its
+ * range, and several sizes share a problem of about 2^22 elements. */
 LKS_API void lks_set_default(lks_case *c, const char *name, int64_t value);
-/* A default that follows a size: scale times it, plus offset. A size follows one that is named or read from a
- * file. A real always follows, and its `values` are then what check adds to that default. */
+/* Makes the default of the size or real `name` equal to scale times `size`, plus offset. A size does so
+ * only when `size` is named or read from a file. A real always does, and its `values` are then what check
+ * adds to that default. */
 LKS_API void lks_follow(lks_case *c, const char *name, const char *size, double scale, double offset);
 
-/* Problems in the command line's words, such as "m=n=k=64..2048 type=f64": more for a plain check to try,
- * and what a plain sweep times. */
+/* Adds problems for a check or a sweep that names no size. They are written as on the command line, such
+ * as "m=n=k=64..2048 type=f64". A check tries them as well as its own, and a sweep times only these. */
 LKS_API void lks_add_check(lks_case *c, const char *problems);
 LKS_API void lks_add_sweep(lks_case *c, const char *problems);
 
@@ -50,16 +61,19 @@ LKS_API void lks_add_sweep(lks_case *c, const char *problems);
  * warning, or refuse them with lks_fail. A problem that is split is seen a part at a time. */
 LKS_API void lks_set_inspector(lks_case *c, lks_run_fn *inspector);
 
-/* Promise less than 256 bytes. Buffers always keep their element's alignment. */
+/* Buffers are aligned to 256 bytes unless the case promises less, and then pointers with only that
+ * alignment are tried too. Buffers always keep their element's alignment. */
 LKS_API void lks_promise_alignment(lks_case *c, int bytes);
 
-/* The definition: value[i] is the true result at position index[i] of the dense output. A complex element
- * takes two positions. It may be asked for a sample only. */
+/* An oracle computes the definition, so that the reference is judged too. It sets value[i] to the true
+ * result at position index[i] of the dense output, where a complex element takes two positions. It may be
+ * asked for a sample only. */
 typedef int lks_oracle_fn(lks_problem *p, const char *output, int64_t count, const int64_t *index,
                           double *value);
 LKS_API void lks_set_oracle(lks_case *c, lks_oracle_fn *oracle);
 
-/* Fills bound[] with how far each position of the dense output may be from the truth. */
+/* An error model replaces the measured allowance. It fills bound[] with how far each position of the dense
+ * output may be from the truth. */
 typedef int lks_error_model_fn(lks_problem *p, const char *output, double *bound);
 LKS_API void lks_set_error_model(lks_case *c, lks_error_model_fn *model);
 
@@ -67,38 +81,46 @@ LKS_API void lks_set_error_model(lks_case *c, lks_error_model_fn *model);
 
 typedef enum lks_backend { LKS_HOST = 0, LKS_CUDA = 1 } lks_backend;
 
+/* Adds a port to be judged. A CUDA variant need not check its launches or synchronise. It may use
+ * lks_stream, either default stream, or streams of its own that wait for lks_stream and join it again. */
 LKS_API lks_variant *lks_add_variant(lks_case *c, const char *name, lks_backend where, lks_run_fn *run);
 /* The reference, as a variant. What it requires of the sizes holds for the whole case. */
 LKS_API lks_variant *lks_reference(lks_case *c);
 
+/* The flags that a variant may have. */
 enum {
     LKS_PEER = 1,      /* someone else's library, there to be measured against */
     LKS_PREFERRED = 2, /* the first choice of `lockstep run` */
-    LKS_TAKES_PITCH =
-        4, /* a variant added to another's case honours lks_pitch; without this, rows are dense */
+    /* A variant added to another's case honours lks_pitch. Without this, its rows are dense. */
+    LKS_TAKES_PITCH = 4,
     LKS_UNIT_SCALE = 8, /* never given very large or very small inputs */
     LKS_ONE_SETUP = 16, /* its state is large, so `lockstep run` keeps one set-up and overlaps no parts */
-    LKS_TRUSTED =
-        32 /* once it has passed at small sizes, it stands in for the reference on costly problems */
+    LKS_TRUSTED = 32    /* once it has passed at small sizes, it is the reference on costly problems */
 };
+/* Gives the variant any of the flags above, joined by `|`. */
 LKS_API void lks_add_flags(lks_variant *v, unsigned flags);
 
 /* The values of a parameter that the variant takes: "a,b", "lo..hi" or "*". Other problems are skipped.
  * A variant added to another's case takes only the default of each option that it does not name. */
 LKS_API void lks_accept(lks_variant *v, const char *name, const char *values);
+/* The variant takes only a size that is a multiple of this, or only a power of two. Other values go
+ * unchecked. */
 LKS_API void lks_require_multiple(lks_variant *v, const char *size, int64_t multiple);
 LKS_API void lks_require_power_of_two(lks_variant *v, const char *size);
 /* Any other condition on the parameters: `condition` returns 0 for those that the variant takes, and
  * lks_skip for the rest. A check looks for sizes that meet it. */
 LKS_API void lks_set_condition(lks_variant *v, lks_run_fn *condition);
+/* The variant needs buffers with this alignment, a power of two up to 256, where the case promises less. */
 LKS_API void lks_require_alignment(lks_variant *v, int bytes);
 
-/* An integer of the variant's own, read with lks_int. `values` is as on the command line: "32..1024". */
+/* Adds an integer of the variant's own, such as a block size, which is read with lks_int. `values` is as
+ * on the command line: "32..1024". A check judges every value, and a sweep names the fastest that passes. */
 LKS_API void lks_add_tuning(lks_variant *v, const char *name, const char *values);
 
-/* Untimed, around the calls on one set of pointers. Only constant inputs hold data yet. Either may be NULL.
- */
+/* Set-up and tear-down run untimed, before and after the calls on one set of pointers. During set-up, only
+ * constant inputs hold data. Either may be NULL. */
 LKS_API void lks_set_setup(lks_variant *v, lks_run_fn *setup, lks_run_fn *teardown);
+/* Keeps a pointer of your own, which the variant's callbacks get from lks_user. */
 LKS_API void lks_set_user(lks_variant *v, void *user);
 
 typedef enum lks_precision {
@@ -117,6 +139,7 @@ LKS_API void lks_set_model(lks_variant *v, const char *name, double limit);
 
 /* ---- Describing a problem --------------------------------------------------------------------------- */
 
+/* The extents of a buffer, slowest first. LKS_SHAPE makes one. */
 typedef struct lks_shape {
     int rank;
     int64_t extent[6];
@@ -131,14 +154,15 @@ static inline lks_shape lks_make_shape(int rank, int64_t a, int64_t b, int64_t c
 
 #define LKS_COUNT_(a, b, c, d, e, f, count, ...) count
 #define LKS_SHAPE_(rank, a, b, c, d, e, f, ...) lks_make_shape(rank, a, b, c, d, e, f)
-/* One to six extents, slowest first. */
+/* Makes an lks_shape from one to six extents, slowest first. */
 #define LKS_SHAPE(...) LKS_SHAPE_(LKS_COUNT_(__VA_ARGS__, 6, 5, 4, 3, 2, 1, 0), __VA_ARGS__, 1, 1, 1, 1, 1, 1)
 
+/* Declare an array that a call only reads, and one that it writes. Buffers are dense and row-major. */
 LKS_API lks_buffer *lks_input(lks_problem *p, const char *name, lks_type type, lks_shape shape);
 LKS_API lks_buffer *lks_output(lks_problem *p, const char *name, lks_type type, lks_shape shape);
-/* Updated in place, and restored, untimed, before each call. */
+/* Declares an array that is updated in place. It is restored, untimed, before each call. */
 LKS_API lks_buffer *lks_inout(lks_problem *p, const char *name, lks_type type, lks_shape shape);
-/* Working space. It holds rubbish at each call and is not compared. */
+/* Declares working space. It holds rubbish at each call and is not compared. */
 LKS_API lks_buffer *lks_scratch(lks_problem *p, const char *name, lks_type type, lks_shape shape);
 
 /* An array of `count` structs of `bytes` each, which is what lks_data gives the callbacks under this name.
@@ -165,14 +189,14 @@ LKS_API void lks_set_unread(lks_buffer *b);
 LKS_API void lks_set_zeroed(lks_buffer *b);
 /* A caller may pass the input's memory for the output, so that is tried too. */
 LKS_API void lks_allow_alias(lks_buffer *output, const lks_buffer *input);
-/* Steps along `axis` may be padded: ask lks_pitch. */
+/* Steps along `axis` may be padded, so padded buffers are tried too. lks_pitch gives the step. */
 LKS_API void lks_allow_pitch(lks_buffer *b, int axis);
 /* The elements of this output that the reference leaves unwritten must stay so. */
 LKS_API void lks_allow_unwritten(lks_buffer *b);
 /* A fixed allowance of absolute + relative |expected|, in place of a modelled or measured one. */
 LKS_API void lks_set_tolerance(lks_buffer *b, double absolute, double relative);
 
-/* An error this large will do in any element, whatever is modelled or measured. */
+/* Every element may be off by this much, even where the modelled or measured allowance is less. */
 LKS_API void lks_allow_error(lks_buffer *b, double absolute);
 
 /* ---- Outputs with more than one right answer -------------------------------------------------------- */
@@ -205,7 +229,8 @@ LKS_API void lks_set_checker(lks_buffer *b, lks_checker_fn *checker);
 
 /* ---- The problem as a whole ------------------------------------------------------------------------- */
 
-/* The work of one call, for throughput. By default: no FLOPs, and each buffer's bytes once. */
+/* States the work of one call, from which throughput is computed. The default is no FLOPs, and each
+ * buffer's bytes once. */
 LKS_API void lks_set_work(lks_problem *p, double flops, double bytes);
 /* The operations that the oracle spends on one position, where that is far more than the work suggests. It is
  * then asked for fewer. With INFINITY it is not asked, and the reference stands in for it. */
@@ -221,17 +246,20 @@ LKS_API int lks_given(const lks_problem *p, const char *input);
 
 /* A size, an integer option, a tuning parameter, or a choice's place in its list. */
 LKS_API int64_t lks_int(const lks_problem *p, const char *name);
+/* The value of a real parameter. */
 LKS_API double lks_real(const lks_problem *p, const char *name);
+/* The value of a choice, as its text. */
 LKS_API const char *lks_choice(const lks_problem *p, const char *name);
 /* A choice among type names, as a type. */
 LKS_API lks_type lks_type_of(const lks_problem *p, const char *name);
 
-/* A device pointer in a CUDA variant, and a host pointer elsewhere. */
+/* The address of a buffer: a device pointer in a CUDA variant, and a host pointer elsewhere. */
 LKS_API void *lks_data(const lks_problem *p, const char *buffer);
 /* Elements from one step to the next along the axis given to lks_allow_pitch, or else along axis 0. */
 LKS_API int64_t lks_pitch(const lks_problem *p, const char *buffer);
 /* A blocking cudaStream_t in a CUDA variant, and NULL elsewhere. */
 LKS_API void *lks_stream(const lks_problem *p);
+/* The pointer that was given to lks_set_user. */
 LKS_API void *lks_user(const lks_problem *p);
 /* What set-up hands to the calls and to tear-down. */
 LKS_API void lks_set_state(lks_problem *p, void *state);
@@ -269,6 +297,8 @@ LKS_API int lks_forward(lks_problem *p, lks_status status);
 #define LKS_LAUNCH_ERROR_
 #endif
 
+/* Opens the function in which a plug-in adds its cases and variants: `LKS_PLUGIN(registry) { ... }`. Each
+ * plug-in has one. */
 #define LKS_PLUGIN(registry)                                                                                 \
     LKS_API int lks_plugin_version(void);                                                                    \
     LKS_API void lks_plugin_register(lks_registry *);                                                        \

@@ -30,7 +30,7 @@ typedef struct lks_buffer_facts {
     int is_optional, is_empty, is_constant;
 } lks_buffer_facts;
 
-/* These return 0 past the last. */
+/* Describe the parameter or buffer at `index`. They return 0 when it is past the last. */
 LKS_API int lks_parameter_at(const lks_case *c, int index, lks_parameter_facts *facts);
 LKS_API int lks_buffer_at(const lks_problem *p, int index, lks_buffer_facts *facts);
 
@@ -39,6 +39,7 @@ typedef enum lks_call_kind {
     LKS_CALL_WATCHED = 1, /* the variant should allocate through lks_allocate */
     LKS_CALL_TIMED = 2    /* the variant may hold on to its results, and leave the outputs to its delivery */
 } lks_call_kind;
+/* Says which kind of call is under way. */
 LKS_API lks_call_kind lks_kind_of_call(const lks_problem *p);
 /* Untimed, before the outputs of a timed call are read: puts the results of the last call there. */
 LKS_API void lks_set_delivery(lks_variant *v, lks_run_fn *deliver);
@@ -57,6 +58,7 @@ typedef struct lks_host_allocator {
     void *(*reallocate)(void *context, void *memory, size_t bytes);
     void (*release)(void *context, void *memory, size_t bytes);
 } lks_host_allocator;
+/* The allocator that a host variant should use. */
 LKS_API const lks_host_allocator *lks_guarded_allocator(void);
 
 /* ---- The built-in cases as functions ---------------------------------------------------------------- */
@@ -89,6 +91,7 @@ LKS_API lks_status lks_default_input(const lks_problem *plan, int buffer, void *
  * the host they are inspected, and set-up reads the constants again. */
 LKS_API lks_status lks_run_plan(lks_problem *plan, const uintptr_t *data, const int64_t *pitches,
                                 uintptr_t stream, int inspect);
+/* Tears the plan down and frees it. */
 LKS_API void lks_close_plan(lks_problem *plan);
 
 #endif

@@ -34,22 +34,26 @@ typedef struct lks_fftconv_options {
 
 typedef struct lks_fftconv_cpu lks_fftconv_cpu;
 
+/* Create a plan for the CPU, and compute y with it. */
 LKS_API lks_status lks_fftconv_cpu_create(const lks_fftconv_options *options, lks_fftconv_cpu **plan);
 LKS_API lks_status lks_fftconv_cpu_run(lks_fftconv_cpu *plan, const void *x, const void *h, void *y);
 /* Copies h into the plan and transforms it once, for runs whose `h` is NULL. A run with an h of its own ends
  * that. */
 LKS_API lks_status lks_fftconv_cpu_keep_h(lks_fftconv_cpu *plan, const void *h);
+/* Frees the plan. */
 LKS_API void lks_fftconv_cpu_destroy(lks_fftconv_cpu *plan);
 
 /* A CUDA plan belongs to the device that was current at its creation. Running it queues work on `stream`
  * (a cudaStream_t), allocates nothing and does not block. */
 typedef struct lks_fftconv_cuda lks_fftconv_cuda;
 
+/* The same calls on CUDA, with the arrays on the device. */
 LKS_API lks_status lks_fftconv_cuda_create(const lks_fftconv_options *options, lks_fftconv_cuda **plan);
 LKS_API lks_status lks_fftconv_cuda_run(lks_fftconv_cuda *plan, const void *x, const void *h, void *y,
                                         void *stream);
 /* As on the CPU. The first call allocates. */
 LKS_API lks_status lks_fftconv_cuda_keep_h(lks_fftconv_cuda *plan, const void *h, void *stream);
+/* Frees the plan. */
 LKS_API void lks_fftconv_cuda_destroy(lks_fftconv_cuda *plan);
 
 #endif

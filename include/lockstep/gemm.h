@@ -31,6 +31,7 @@ typedef struct lks_gemm_options {
 
 typedef struct lks_gemm_cpu lks_gemm_cpu;
 
+/* Create a plan for the CPU, compute `out` with it, and free it. */
 LKS_API lks_status lks_gemm_cpu_create(const lks_gemm_options *options, lks_gemm_cpu **plan);
 LKS_API lks_status lks_gemm_cpu_run(lks_gemm_cpu *plan, const void *a, int64_t lda, const void *b,
                                     int64_t ldb, const void *c, int64_t ldc, void *out, int64_t ldout);
@@ -40,6 +41,7 @@ LKS_API void lks_gemm_cpu_destroy(lks_gemm_cpu *plan);
  * (a cudaStream_t), allocates nothing and does not block. */
 typedef struct lks_gemm_cuda lks_gemm_cuda;
 
+/* The same calls on CUDA, with the arrays on the device. */
 LKS_API lks_status lks_gemm_cuda_create(const lks_gemm_options *options, lks_gemm_cuda **plan);
 LKS_API lks_status lks_gemm_cuda_run(lks_gemm_cuda *plan, const void *a, int64_t lda, const void *b,
                                      int64_t ldb, const void *c, int64_t ldc, void *out, int64_t ldout,

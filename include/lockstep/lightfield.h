@@ -30,7 +30,7 @@ typedef struct lks_lightfield_options {
     size_t size;    /* sizeof(lks_lightfield_options) */
     int64_t frames; /* in a typical call, which is what the plan is tuned for */
     int64_t planes, height, width;
-    int64_t lenslet, side; /* N and S, both odd */
+    int64_t lenslet, side; /* N and S, both odd, and at most 127 and 4095 */
     size_t memory_limit;   /* bytes for the plan; 0 for most of the GPU's free memory, or half the host's */
     int32_t projections_only;     /* non-zero: set no memory aside for deconvolution */
     lks_lightfield_kernel kernel; /* CUDA only */
@@ -42,6 +42,7 @@ typedef struct lks_lightfield_cpu lks_lightfield_cpu;
  * the projection of y through its plane z, as with the `Ht` of a PSF file. */
 LKS_API lks_status lks_lightfield_cpu_create(const lks_lightfield_options *options, const float *psf,
                                              const float *psf_adjoint, lks_lightfield_cpu **plan);
+/* Compute image = A volume, and volume = A' image. */
 LKS_API lks_status lks_lightfield_cpu_project(lks_lightfield_cpu *plan, int64_t frames, const float *volume,
                                               float *image);
 LKS_API lks_status lks_lightfield_cpu_backproject(lks_lightfield_cpu *plan, int64_t frames,
@@ -52,6 +53,7 @@ LKS_API lks_status lks_lightfield_cpu_deconvolve(lks_lightfield_cpu *plan, lks_l
                                                  float *volume);
 /* One line for people about what the plan chose. It lives as long as the plan. */
 LKS_API const char *lks_lightfield_cpu_summary(const lks_lightfield_cpu *plan);
+/* Frees the plan. */
 LKS_API void lks_lightfield_cpu_destroy(lks_lightfield_cpu *plan);
 
 /* A CUDA plan belongs to the device that was current at its creation. Its PSF may be on the host or on the
@@ -59,6 +61,7 @@ LKS_API void lks_lightfield_cpu_destroy(lks_lightfield_cpu *plan);
  * nothing and do not block. */
 typedef struct lks_lightfield_cuda lks_lightfield_cuda;
 
+/* The same calls on CUDA, with volumes and images on the device. */
 LKS_API lks_status lks_lightfield_cuda_create(const lks_lightfield_options *options, const float *psf,
                                               const float *psf_adjoint, lks_lightfield_cuda **plan);
 LKS_API lks_status lks_lightfield_cuda_project(lks_lightfield_cuda *plan, int64_t frames, const float *volume,
@@ -70,6 +73,7 @@ LKS_API lks_status lks_lightfield_cuda_backproject(lks_lightfield_cuda *plan, in
 LKS_API lks_status lks_lightfield_cuda_deconvolve(lks_lightfield_cuda *plan, lks_lightfield_method method,
                                                   int64_t iterations, int64_t frames, const float *image,
                                                   float *volume, int64_t *non_finite, void *stream);
+/* As on the CPU. */
 LKS_API const char *lks_lightfield_cuda_summary(const lks_lightfield_cuda *plan);
 LKS_API void lks_lightfield_cuda_destroy(lks_lightfield_cuda *plan);
 
@@ -86,6 +90,7 @@ typedef struct lks_lightfield_optics {
 /* The reach that holds the light of the depth furthest from the focus. optics->reach is not read. */
 LKS_API lks_status lks_lightfield_psf_reach(const lks_lightfield_optics *optics, const double *depths,
                                             int64_t *reach);
+/* Computes the PSF, with a plane for each of `depths`, which are distances from the focus. */
 LKS_API lks_status lks_lightfield_cpu_psf(const lks_lightfield_optics *optics, const double *depths,
                                           float *psf);
 /* `psf` is on the device, and `depths` on the host or the device. It allocates, and waits for the stream. */

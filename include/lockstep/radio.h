@@ -26,6 +26,7 @@ typedef struct lks_correlate_options {
 
 typedef struct lks_correlate_cpu lks_correlate_cpu;
 
+/* Create a plan for the CPU, compute the visibilities with it, and free it. */
 LKS_API lks_status lks_correlate_cpu_create(const lks_correlate_options *options, lks_correlate_cpu **plan);
 LKS_API lks_status lks_correlate_cpu_run(lks_correlate_cpu *plan, const uint8_t *voltages,
                                          int32_t *visibilities);
@@ -33,6 +34,7 @@ LKS_API void lks_correlate_cpu_destroy(lks_correlate_cpu *plan);
 
 typedef struct lks_correlate_cuda lks_correlate_cuda;
 
+/* The same calls on CUDA, with the arrays on the device. */
 LKS_API lks_status lks_correlate_cuda_create(const lks_correlate_options *options, lks_correlate_cuda **plan);
 LKS_API lks_status lks_correlate_cuda_run(lks_correlate_cuda *plan, const uint8_t *voltages,
                                           int32_t *visibilities, void *stream);
@@ -84,6 +86,7 @@ LKS_API lks_status lks_sky_image_survey(const lks_sky_image_options *options, co
 
 typedef struct lks_sky_image_cpu lks_sky_image_cpu;
 
+/* Create a plan for the CPU, compute the images with it, and free it. */
 LKS_API lks_status lks_sky_image_cpu_create(const lks_sky_image_options *options, lks_sky_image_cpu **plan);
 LKS_API lks_status lks_sky_image_cpu_run(lks_sky_image_cpu *plan, const uint8_t *voltages,
                                          const double *positions, const float *gains, const float *taps,
@@ -93,6 +96,7 @@ LKS_API void lks_sky_image_cpu_destroy(lks_sky_image_cpu *plan);
 /* Both methods are bitwise repeatable. */
 typedef struct lks_sky_image_cuda lks_sky_image_cuda;
 
+/* The same calls on CUDA, with the arrays on the device. */
 LKS_API lks_status lks_sky_image_cuda_create(const lks_sky_image_options *options, lks_sky_image_cuda **plan);
 LKS_API lks_status lks_sky_image_cuda_run(lks_sky_image_cuda *plan, const uint8_t *voltages,
                                           const double *positions, const float *gains, const float *taps,

@@ -41,6 +41,7 @@ typedef struct lks_resize_options {
 
 typedef struct lks_resize_cpu lks_resize_cpu;
 
+/* Create a plan for the CPU, resize `src` into `dst` with it, and free it. */
 LKS_API lks_status lks_resize_cpu_create(const lks_resize_options *options, lks_resize_cpu **plan);
 LKS_API lks_status lks_resize_cpu_run(lks_resize_cpu *plan, const void *src, int64_t src_pitch, void *dst,
                                       int64_t dst_pitch);
@@ -50,6 +51,7 @@ LKS_API void lks_resize_cpu_destroy(lks_resize_cpu *plan);
  * (a cudaStream_t), allocates nothing and does not block. */
 typedef struct lks_resize_cuda lks_resize_cuda;
 
+/* The same calls on CUDA, with the arrays on the device. */
 LKS_API lks_status lks_resize_cuda_create(const lks_resize_options *options, lks_resize_cuda **plan);
 LKS_API lks_status lks_resize_cuda_run(lks_resize_cuda *plan, const void *src, int64_t src_pitch, void *dst,
                                        int64_t dst_pitch, void *stream);

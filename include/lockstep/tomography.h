@@ -51,7 +51,7 @@ enum { LKS_CT_WIDEST_RINGS = 255 };
 typedef struct lks_ct_options {
     size_t size; /* sizeof(lks_ct_options) */
     int64_t batch, side, angles, bins;
-    double center;      /* the bin under the axis of rotation; (bins - 1) / 2.0 is the middle */
+    double center;      /* the bin under the axis of rotation. 0 is bin 0; the middle is (bins - 1) / 2.0 */
     double relax;       /* SIRT and SART: above 0 and at most 2, usually 1 */
     int64_t iterations; /* SIRT and SART */
     lks_ct_operation operation;
@@ -68,6 +68,7 @@ typedef struct lks_ct_options {
 
 typedef struct lks_ct_cpu lks_ct_cpu;
 
+/* Create a plan for the CPU, apply its operation to `in`, and free it. */
 LKS_API lks_status lks_ct_cpu_create(const lks_ct_options *options, lks_ct_cpu **plan);
 LKS_API lks_status lks_ct_cpu_run(lks_ct_cpu *plan, const float *in, const double *theta, float *out);
 LKS_API void lks_ct_cpu_destroy(lks_ct_cpu *plan);
@@ -77,6 +78,7 @@ LKS_API void lks_ct_cpu_destroy(lks_ct_cpu *plan);
  * refuse an angle that is not finite, as the CPU plan does, and takes it as 0. */
 typedef struct lks_ct_cuda lks_ct_cuda;
 
+/* The same calls on CUDA, with the arrays on the device. */
 LKS_API lks_status lks_ct_cuda_create(const lks_ct_options *options, lks_ct_cuda **plan);
 LKS_API lks_status lks_ct_cuda_run(lks_ct_cuda *plan, const float *in, const double *theta, float *out,
                                    void *stream);
