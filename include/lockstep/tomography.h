@@ -5,7 +5,8 @@
  * input and output must not overlap. docs/tomography.md gives the geometry.
  *
  * `theta` holds the angles in degrees, in any order, or is NULL for 180 i / angles. For a slice whose input
- * is not finite the result is unspecified; the other slices are not affected. */
+ * is not finite the result is unspecified; the other slices are not affected. The angles may change from run
+ * to run, and a plan's memory stops growing once `batch` is large. */
 #ifndef LOCKSTEP_TOMOGRAPHY_H
 #define LOCKSTEP_TOMOGRAPHY_H
 
