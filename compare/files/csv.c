@@ -5,6 +5,7 @@
 #include "common/text.h"
 #include "compare/files/columns.h"
 
+#include <iconv.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
@@ -170,7 +171,7 @@ static lks_status parse(const char *text, size_t length, const char *names, arra
     table t = {0};
     selection s = {0};
     if (memchr(text, 0, length))
-        return bad_input("it is UTF-16, or not text at all; save it as CSV in UTF-8");
+        return bad_input("it is not text, or is UTF-16 with no byte-order mark; save it as CSV in UTF-8");
     TRY(find_separator(text + mark, length - mark, &separator));
     lks_status status = split_table(text + mark, length - mark, separator, &t);
     if (!status.code)
@@ -179,6 +180,23 @@ static lks_status parse(const char *text, size_t length, const char *names, arra
         status = take_numbers(&t, separator, &s, a);
     free(s.columns);
     array_free(&t.memory);
+    return status;
+}
+
+/* Excel's "Unicode text". Its byte-order mark tells iconv the rest. */
+static lks_status parse_utf16(char *wide, size_t length, const char *names, array *a)
+{
+    size_t room = length / 2 * 3; /* the most that UTF-8 needs */
+    char *text = zeroed(room + 1, 1), *end = text;
+    iconv_t decoder = iconv_open("UTF-8", "UTF-16");
+    bool opened = (intptr_t)decoder != -1;
+    lks_status status =
+        opened && iconv(decoder, &wide, &length, &end, &room) == 0
+            ? parse(text, end - text, names, a)
+            : bad_input("it starts as UTF-16, but can't be read as that; save it as CSV in UTF-8");
+    if (opened)
+        iconv_close(decoder);
+    free(text);
     return status;
 }
 
@@ -194,9 +212,11 @@ static lks_status read_table(FILE *file, int64_t length, const char *names, arra
         return bad_input("a table of text may take %d MiB at most; use .npy", LARGEST_FILE >> 20);
     char *text = zeroed(length + 1, 1);
     locale_t before = use_decimal_points();
-    lks_status status = (int64_t)fread(text, 1, length, file) == length
-                            ? parse(text, length, names, a)
-                            : bad_input("it changed or failed while it was being read");
+    bool whole = (int64_t)fread(text, 1, length, file) == length;
+    bool wide = strncmp(text, "\xFF\xFE", 2) == 0 || strncmp(text, "\xFE\xFF", 2) == 0;
+    lks_status status = !whole ? bad_input("it changed or failed while it was being read")
+                        : wide ? parse_utf16(text, length, names, a)
+                               : parse(text, length, names, a);
     freelocale(uselocale(before));
     free(text);
     text_make_plain(status.message);

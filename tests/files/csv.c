@@ -137,7 +137,21 @@ Test(formats_csv, nothing_doubtful_is_guessed)
                                            {"x,y\n\n", "no numbers"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_refused(write_scratch("a.csv", cases[i][0]), cases[i][1]);
-    assert_refused(write_bytes("a.csv", "\xFF\xFE\x31\0\n", 6), "UTF-16");
+    assert_refused(write_bytes("a.csv", "\x31\0\n", 4), "UTF-16 with no byte-order mark");
+    assert_refused(write_bytes("a.csv", "\xFF\xFE\x31\0\n", 5), "starts as UTF-16");
+}
+
+Test(formats_csv, excels_unicode_text_in_either_byte_order)
+{
+    uint16_t text[] = u"\uFEFF\u0448\u0438\u0440\u043E\u0442\u0430\tb\r\n1.5\t\u22122\r\n3\t4\r\n";
+    for (int order = 0; order < 2; order++) {
+        array a;
+        ASSERT_OK(array_load(write_bytes("a.txt", text, sizeof text - sizeof *text), &a));
+        assert_same(&(array){LKS_F64, LKS_SHAPE(2, 2), .data = (double[]){1.5, -2, 3, 4}}, &a, "UTF-16");
+        array_free(&a);
+        for (size_t i = 0; i < COUNT_OF(text); i++)
+            text[i] = __builtin_bswap16(text[i]);
+    }
 }
 
 static void round_trips(void)
