@@ -55,8 +55,12 @@ Test(processes, lanes_report_in_the_order_of_one)
 
 Test(processes, a_crash_of_the_reference_is_not_the_ports)
 {
-    const char *output = shell_exits(1, SHARING "crashing/right n=2,3,4 -o $SCRATCH/r.jsonl");
+    const char *output =
+        shell_exits(1, SHARING "crashing/right n=2,3,4 -o $SCRATCH/r.jsonl --junit $SCRATCH/r.xml");
+    assert_has(read_whole(scratch_path("r.xml")), "<error message=\"the reference crashed");
     assert_has(output, "the reference crashed with SIGSEGV");
+    assert_has(output,
+               "0 failed, 0 skipped; but a reference broke, so 1 variant could not be checked in full");
     assert_lacks(output, "FAIL");
     json_t *results = read_records(scratch_path("r.jsonl"), "result");
     cr_assert_eq(json_array_size(results), 3);

@@ -41,18 +41,19 @@ static void write_failure(FILE *out, const diagnosis *d)
 
 lks_status write_junit(const job *first, const job *end, const char *path)
 {
-    int failures = 0, skipped = 0;
+    int failures = 0, errors = 0, skipped = 0;
     for (const job *j = first; j < end; j++) {
         failures += j->diagnosis != NULL;
-        skipped += !j->diagnosis && !count_verdicts(j, VERDICT_PASS);
+        errors += reference_failure(j) != NULL;
+        skipped += !j->diagnosis && !reference_failure(j) && !count_verdicts(j, VERDICT_PASS);
     }
     output_file file;
     TRY(output_open(&file, path));
     FILE *out = file.stream;
     fprintf(out,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"lockstep\" "
-            "tests=\"%d\" failures=\"%d\" errors=\"0\" skipped=\"%d\">\n",
-            (int)(end - first), failures, skipped);
+            "tests=\"%d\" failures=\"%d\" errors=\"%d\" skipped=\"%d\">\n",
+            (int)(end - first), failures, errors, skipped);
     for (const job *j = first; j < end; j++) {
         fputs("<testcase", out);
         write_attribute(out, "classname", j->target->of->name);
@@ -60,6 +61,10 @@ lks_status write_junit(const job *first, const job *end, const char *path)
         fprintf(out, " time=\"%.3f\">", j->seconds);
         if (j->diagnosis) {
             write_failure(out, j->diagnosis);
+        } else if (reference_failure(j)) {
+            fputs("<error", out);
+            write_attribute(out, "message", or_empty(reference_failure(j)->reason));
+            fputs("/>", out);
         } else if (!count_verdicts(j, VERDICT_PASS)) {
             fputs("<skipped", out);
             write_attribute(out, "message", commonest_skip(j) ? or_empty(commonest_skip(j)->reason) : "");

@@ -153,13 +153,22 @@ void print_job(const job *j, int width)
     }
 }
 
+const result *reference_failure(const job *j)
+{
+    EACH (r, j->results)
+        if (r->blocked == BLOCKED_BY_REFERENCE && !j->diagnosis)
+            return r;
+    return NULL;
+}
+
 /* What kept the job from being judged, if that matters to the exit status. */
 static lks_status obstacle_in(const job *j)
 {
+    if (reference_failure(j))
+        return failure(LKS_ERROR_FAILED, "%.100s: %.380s", j->name, or_empty(reference_failure(j)->reason));
     EACH (r, j->results)
         if (r->blocked)
-            return failure(r->blocked == BLOCKED_BY_REFERENCE ? LKS_ERROR_FAILED : LKS_ERROR_UNAVAILABLE,
-                           "%.100s: %.380s", j->name, or_empty(r->reason));
+            return failure(LKS_ERROR_UNAVAILABLE, "%.100s: %.380s", j->name, or_empty(r->reason));
     if (!count_verdicts(j, VERDICT_PASS) && commonest_skip(j) && commonest_skip(j)->skipped == SKIP_VACUOUS)
         return failure(LKS_ERROR_UNAVAILABLE, "%.100s was not really checked, since all zeros would pass",
                        j->name);
@@ -180,7 +189,7 @@ bool show_something(const job *first, const job *end)
 int conclude_jobs(const job *first, const job *end)
 {
     const session *s = first->session;
-    int passed = 0, failed = 0, skipped = 0;
+    int passed = 0, failed = 0, skipped = 0, unjudged = 0;
     lks_status obstacle = success();
     for (const job *j = first; j < end; j++) {
         bool passes = !j->diagnosis && count_verdicts(j, VERDICT_PASS);
@@ -188,10 +197,14 @@ int conclude_jobs(const job *first, const job *end)
         failed += j->diagnosis != NULL;
         skipped += !passes && !j->diagnosis;
         lks_status own = j->diagnosis ? success() : obstacle_in(j);
+        unjudged += own.code == LKS_ERROR_FAILED;
         obstacle = !obstacle.code || own.code == LKS_ERROR_FAILED ? own : obstacle;
     }
-    printf("%d passed, %d failed, %d skipped (seed %lld)\n", passed, failed, skipped,
-           (long long)s->settings.seed);
+    printf("%d passed, %d failed, %d skipped", passed, failed, skipped);
+    if (unjudged)
+        printf("; but a reference broke, so %d variant%s could not be checked in full", unjudged,
+               plural(unjudged));
+    printf(" (seed %lld)\n", (long long)s->settings.seed);
     if (failed)
         return EXIT_WRONG;
     if (!obstacle.code && !show_something(first, end) && !first->settings->shard)

@@ -9,6 +9,8 @@ void print_job(const job *j, int width);
 void print_diagnosis(FILE *out, const diagnosis *d);
 /* A result with the commonest reason for which the job's problems were skipped, or NULL. */
 const result *commonest_skip(const job *j);
+/* A problem that the reference broke on, unless the variant failed anyway; or NULL. */
+const result *reference_failure(const job *j);
 /* Prints the last lines, and returns the exit status. */
 int conclude_jobs(const job *first, const job *end);
 /* Did something that the user asked about pass, against more than itself? */
