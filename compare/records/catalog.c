@@ -44,3 +44,10 @@ SCHEMA(FIELD(params, 0), FIELD(elements, 0), FIELD(flops, 0), FIELD(chosen, 0), 
 #define RECORD problem_plan
 SCHEMA(PART(problems, planned_problem, LIST), FIELD(tunings, 0));
 #undef RECORD
+
+void add_defaults(const case_info *c, named_values *defaults)
+{
+    EACH (p, c->parameters)
+        LIST_ADD(*defaults, (named_value){.name = text_of("%s/%s", c->name, p->name),
+                                          .text = text_copy(or_empty(p->usual))});
+}

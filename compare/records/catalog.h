@@ -38,6 +38,9 @@ typedef struct {
     LIST_OF(variant_info) variants; /* the reference is first */
 } case_info;
 
+/* Each parameter's default as it is typed, under the name "case/parameter". */
+void add_defaults(const case_info *c, named_values *defaults);
+
 typedef struct {
     LIST_OF(case_info) cases;
 } catalog;

@@ -39,7 +39,7 @@ SCHEMA(FIELD(code, 0), FIELD(binaries, 0), FIELD(data, 0));
 #define RECORD run_start
 SCHEMA(FIELD(format, 0), FIELD(command, 0), FIELD(seed, ALWAYS), FIELD(version, 0), FIELD(date, 0),
        PART(machine, machine, FLAT), FIELD(work, 0), PART(shard, shard_info, POINTER),
-       PART(digests, run_digests, 0));
+       PART(digests, run_digests, 0), FIELD(defaults, 0));
 #undef RECORD
 
 #define RECORD run_end

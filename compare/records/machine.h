@@ -70,7 +70,8 @@ typedef struct {
     machine machine;
     char *work; /* what decides the work, and so must be alike in every shard and on resuming */
     shard_info *shard;
-    run_digests digests; /* likewise */
+    run_digests digests;   /* likewise */
+    named_values defaults; /* of its cases' parameters, as "case/name" and the value as it is typed */
 } run_start;
 DECLARE_RECORD(run_start);
 

@@ -193,6 +193,20 @@ Test(diff, markdown_keeps_names_as_text)
                       "ms | 2.00 ms | 2x |");
 }
 
+Test(diff, a_parameter_that_one_side_lacks_is_at_its_default_there)
+{
+    static const char line[] = "{'type':'result','run_id':'new','case':'c','variant':'fast','params':{'n':%"
+                               "d,'edge':'%s'},'verdict':'%s'}";
+    add_run("old", "G1", ",'defaults':{'c/n':'1'}");
+    add_result("old", "fast", 1, "fail", "");
+    add_result("old", "fast", 2, "pass", "");
+    add_run("new", "G1", ",'defaults':{'c/n':'2','c/edge':'zero'}");
+    add_record("new", line, 1, "zero", "pass");
+    add_record("new", line, 2, "wrap", "pass");
+    assert_has(diff_exits(0, "old new"), "1 fixed, 1 not checked.");
+    assert_has(diff_exits(1, "new old"), "1 broke, 1 not checked.");
+}
+
 Test(diff, bad_input_is_refused)
 {
     add_result("old", "fast", 1, "pass", "");

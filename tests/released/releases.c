@@ -62,6 +62,17 @@ Test(released, a_results_file_opens_whole)
     assert_has(page, "backwards");
 }
 
+/* These three cases have gained parameters since. */
+Test(released, its_results_pair_with_todays)
+{
+    const char *then = "tests/released/0.1.0/built_in.jsonl";
+    json_t *runs = read_records(then, "run");
+    for (size_t i = 0; i < json_array_size(runs); i++)
+        shell_exits(0, "cd $SCRATCH; %s && cat r.jsonl >>today",
+                    json_string_value(json_object_get(json_array_get(runs, i), "command")));
+    assert_has(shell_exits(0, "lockstep diff %s $SCRATCH/today --gpu-only", then), "No regression: 3 same.");
+}
+
 Test(released, the_library_gives_its_version)
 {
     write_scratch("version.c", "#include <lockstep/types.h>\n#include <stdio.h>\n"

@@ -35,9 +35,42 @@ static bool fails(const result *r)
     return r && has_failed(r);
 }
 
-static problem_pair *pair_for(pairing *all, const result *r)
+/* "case/parameter" for every parameter that a result has. */
+static text_set parameters_in(const run_list *runs)
 {
-    char *name = text_of("%s/%s", r->case_name, r->variant), *key = values_key(&r->params, NULL);
+    text_set names = {0};
+    char *name = NULL;
+    EACH (run, *runs)
+        EACH (r, run->results)
+            EACH (value, r->params) {
+                text_replace(&name, "%s/%s", r->case_name, value->name);
+                set_add(&names, name);
+            }
+    free(name);
+    return names;
+}
+
+/* A case may gain parameters, whose defaults do what it did without them. So a problem is known without those
+ * that the other side has never heard of, while they are at their defaults. */
+static char *problem_key(const result *r, const named_values *gained)
+{
+    named_values idle = {0};
+    for (int i = 0; gained->count && i < r->params.count; i++) {
+        char *name = text_of("%s/%s", r->case_name, r->params.at[i].name),
+             *value = value_text(&r->params.at[i]);
+        if (values_hold(gained, &(named_value){.name = name, .text = value}))
+            LIST_ADD(idle, r->params.at[i]);
+        free(name);
+        free(value);
+    }
+    char *key = values_key(&r->params, &idle);
+    free(idle.at);
+    return key;
+}
+
+static problem_pair *pair_for(pairing *all, const result *r, const named_values *gained)
+{
+    char *name = text_of("%s/%s", r->case_name, r->variant), *key = problem_key(r, gained);
     if (set_add_new(&all->names, name))
         LIST_ADD(all->variants, (variant_pairs){0});
     variant_pairs *v = &all->variants.at[set_find(&all->names, name)];
@@ -49,16 +82,24 @@ static problem_pair *pair_for(pairing *all, const result *r)
     return &v->problems.at[number];
 }
 
-static void gather(pairing *all, const run_list *runs, int side)
+static void gather(pairing *all, const run_list *runs, const run_list *others, int side)
 {
-    EACH (run, *runs)
+    text_set known = parameters_in(others);
+    EACH (run, *runs) {
+        named_values gained = {0};
+        EACH (usual, run->start.defaults)
+            if (set_find(&known, usual->name) < 0)
+                LIST_ADD(gained, *usual);
         EACH (r, run->results) {
-            problem_pair *pair = pair_for(all, r);
+            problem_pair *pair = pair_for(all, r, &gained);
             if (!fails(pair->gravest[side]) && (fails(r) || !passes(pair->gravest[side])))
                 pair->gravest[side] = r;
             if (has_time(r))
                 LIST_ADD(pair->times[side], r->timing);
         }
+        free(gained.at);
+    }
+    set_free(&known);
 }
 
 static bool all_are(const problem_pair *pair, bool (*holds)(const timing *))
@@ -229,8 +270,8 @@ void diff_runs(diff *d, const run_list *before, const run_list *after, diff_opti
 {
     *d = (diff){.options = options};
     pairing all = {0};
-    gather(&all, after, AFTER);
-    gather(&all, before, BEFORE);
+    gather(&all, after, before, AFTER);
+    gather(&all, before, after, BEFORE);
     diff_machines(d, before, after);
     find_unfinished(d, before);
     find_unfinished(d, after);

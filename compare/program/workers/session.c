@@ -175,7 +175,12 @@ lks_status session_begin_results(session *s, const run_start *own)
     start.version = LKS_VERSION;
     start.date = date.text;
     start.machine = s->machine;
-    return results_write(&s->results, "run", &run_start_schema, &start);
+    EACH (t, s->targets)
+        if (t == s->targets.at || t->of != t[-1].of)
+            add_defaults(t->of, &start.defaults);
+    lks_status status = results_write(&s->results, "run", &run_start_schema, &start);
+    values_clear(&start.defaults);
+    return status;
 }
 
 int session_close(session *s, lks_status status)
