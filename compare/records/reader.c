@@ -112,7 +112,7 @@ static json_t *decode_timed_line(const cursor *c, size_t *length, real_list *tim
     const char *closing = opening && !strstr(line, "null") ? take_samples(opening, times) : NULL;
     json_t *record = NULL;
     if (closing) { /* The line's only null takes their place, and shows whose they were. */
-        memmove(opening + strlen("null"), closing + 1, strlen(closing));
+        memmove(opening + strlen("null"), closing + 1, strlen(closing + 1) + 1);
         memcpy(opening, "null", strlen("null"));
         record = json_loads(line, 0, NULL);
     }
