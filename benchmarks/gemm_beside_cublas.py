@@ -105,6 +105,28 @@ def large_products() -> None:
         print(line, flush=True)
 
 
+def skinny_products() -> None:
+    """Three shapes, each also transposed and at odd sizes. Then the first on data that is hard to split."""
+    print(f"{'m, n, k; transposed':38}{'cuBLAS: us, error':>18}{'default':>18}{'speed-up':>10}")
+    thin, long, wide = (64, 8192, 8192), (256, 256, 65536), (256, 8192, 8192)
+    rows = [(shape, flips, "") for shape in (thin, long, wide, (8192, 64, 8192)) for flips in (0, 1, 2)]
+    rows += [((m + d, n + d, k + d), 0, "") for m, n, k in (thin, long, wide) for d in (-1, 1)]
+    rows += [(thin, 0, "elements 2^+-40"), (thin, 0, "2^60 times 0")]
+    for (m, n, k), flips, data in rows:
+        reach = 40 if data == "elements 2^+-40" else 0
+        a, b = ((draw(-1, 1, *s) * 2 ** draw(-reach, reach, *s)).astype(cp.float32) for s in ((m, k), (k, n)))
+        if data == "2^60 times 0":
+            a[:, ::64], b[::64] = 2.0**60, 0
+        truth = a.astype(cp.float64) @ b.astype(cp.float64)
+        stored = (a.T.copy() if flips & 1 else a, b.T.copy() if flips & 2 else b)
+        line, times = f"{m:4} {n:4} {k:5} {('', 'a', 'b')[flips]:2}{data:20}", []
+        for kernel in (CUBLAS, BEST):
+            out = cp.full((m, n), cp.nan, cp.float32)
+            times.append(microseconds(kernel, (m, n, k), (*stored, out), flips, 11))
+            line += f"{times[-1]:9.0f} {float(cp.linalg.norm(out - truth) / cp.linalg.norm(truth)):8.1e}"
+        print(f"{line}{times[0] / times[1]:10.2f}", flush=True)
+
+
 def default_plan() -> None:
     room = 1 << 26
     matrices = tuple(draw(-1, 1, room).astype(cp.float32) for _ in range(3))
@@ -126,4 +148,5 @@ def default_plan() -> None:
 
 cp.random.seed(1)
 large_products()
+skinny_products()
 default_plan()
