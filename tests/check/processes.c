@@ -24,7 +24,7 @@ Test(processes, a_port_cannot_move_the_expected_answer)
 static const char *calls_for(const char *variants, const char *log)
 {
     shell_exits(0, "CALLS=$SCRATCH/%s " SHARING "%s n=7,33", log, variants);
-    return read_whole(scratch_path(log));
+    return shell_exits(0, "cut -d' ' -f1,2 $SCRATCH/%s", log);
 }
 
 Test(processes, more_variants_cost_no_more_calls_of_the_reference)
@@ -50,6 +50,21 @@ Test(processes, lanes_report_in_the_order_of_one)
     assert_has(alone, "4 passed, 2 failed, 0 skipped");
     cr_assert_str_eq(together, alone);
     assert_has(records_in("1.jsonl"), "\"type\":\"diagnosis\"");
+    cr_assert_str_eq(records_in("3.jsonl"), records_in("1.jsonl"));
+}
+
+Test(processes, lanes_share_out_one_case_with_the_same_results_and_no_more_calls)
+{
+    const char *output[2], *calls[2];
+    for (int i = 0, jobs = 1; i < 2; i++, jobs = 3) {
+        output[i] =
+            shell_exits(0, "CALLS=$SCRATCH/calls%d " SHARING "'logged/port_*' --jobs %d -o $SCRATCH/%d.jsonl",
+                        jobs, jobs, jobs);
+        calls[i] = shell_exits(0, "cut -d' ' -f1,2 $SCRATCH/calls%d | sort", jobs);
+    }
+    cr_assert_str_eq(shell_exits(0, "cut -d' ' -f3 $SCRATCH/calls3 | sort -u | wc -l"), "3\n");
+    cr_assert_str_eq(output[1], output[0]);
+    cr_assert_str_eq(calls[1], calls[0]);
     cr_assert_str_eq(records_in("3.jsonl"), records_in("1.jsonl"));
 }
 

@@ -53,7 +53,9 @@ static const char *check_under(const char *script, int expected_status)
         values_set_integer(&problem.params, (char[]){*size, 0}, 3);
     LIST_ADD(j.problems, problem);
 
-    ASSERT_OK(take_problems(&j, &(job_listener){NULL, no_earlier, ignore_progress, keep_result}));
+    team *alone = team_new();
+    ASSERT_OK(take_problems(&j, alone, &(job_listener){NULL, no_earlier, ignore_progress, keep_result}));
+    team_free(alone);
     ASSERT_OK(diagnose_job(&j));
     const char *reason = until_the_end(text_copy(or_empty(j.results.at->reason)));
     cr_assert_eq(conclude_jobs(&j, &j + 1), expected_status, "%s", reason);

@@ -16,7 +16,7 @@ PORT(wrong, vector_work, w.n)
     w.y[i] = i < 2 ? -w.x[i] : w.x[i];
 }
 
-/* Adds a line to the file $CALLS, with its size and a digest (FNV-1a) of its data. */
+/* Adds a line to the file $CALLS, with its size, a digest (FNV-1a) of its data, and the judge that called. */
 static int logs(lks_problem *p)
 {
     work w = vector_work(p);
@@ -27,7 +27,7 @@ static int logs(lks_problem *p)
     FILE *calls = path ? fopen(path, "a") : NULL;
     if (!calls)
         return lks_fail(p, "CALLS names no file");
-    fprintf(calls, "n=%lld %llx\n", (long long)w.n, (unsigned long long)digest);
+    fprintf(calls, "n=%lld %llx %d\n", (long long)w.n, (unsigned long long)digest, (int)getpid());
     fclose(calls);
     return run_right(p);
 }
@@ -57,7 +57,7 @@ static int crashes(lks_problem *p)
 
 LKS_PLUGIN(registry)
 {
-    lks_case *c = add_case(registry, "logged", describe_vector, logs, 0, 40);
+    lks_case *c = add_case(registry, "logged", describe_vector, logs, 0, 3000);
     lks_add_variant(c, "port_1", BACKEND, run_right);
     lks_add_variant(c, "port_2", BACKEND, run_right);
     lks_add_variant(c, "port_3", BACKEND, run_right);

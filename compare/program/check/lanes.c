@@ -19,6 +19,8 @@ static const double most_kept_bytes = 4.0 * (1 << 30);
 typedef struct {
     integer_list unwritten; /* the places of its results that are not in the file yet */
     bool stopped, finished;
+    team *team;     /* in the first job of a case */
+    int assistants; /* likewise */
 } job_progress;
 
 /* The lanes change it only while they hold the terminal. */
@@ -27,7 +29,7 @@ typedef struct {
     job_list *jobs;
     const earlier_run *earlier;
     job_progress *progress; /* for each job */
-    int lanes, name_width;
+    int lanes, leaders, name_width;
     admission admission;
     double kept_bytes;    /* for each lane */
     int taken, published; /* jobs */
@@ -121,14 +123,14 @@ static lks_status keep_result(void *run, job *j, result *r, bool fresh)
     return status;
 }
 
-static lks_status run_job(schedule *c, job *j, workers *w, bool last_of_case)
+static lks_status run_job(schedule *c, job *j, workers *w, team *t, bool last_of_case)
 {
     j->workers = w;
-    j->admission = c->lanes > 1 ? &c->admission : NULL;
+    j->admission = c->leaders > 1 ? &c->admission : NULL;
     j->keep_bytes = last_of_case ? 0 : (int64_t)c->kept_bytes;
     if (!target_obstacle(j->session, j->target) && w->paired)
         retire_runner(w, USUAL_PATIENCE);
-    TRY(take_problems(j, &(job_listener){c, find_earlier, advance, keep_result}));
+    TRY(take_problems(j, t, &(job_listener){c, find_earlier, advance, keep_result}));
     return diagnose_job(j);
 }
 
@@ -140,7 +142,7 @@ static void run_case(schedule *c, workers *w, int first, int end)
         last--;
     lks_status status = success();
     for (int place = first; place < end; place++) {
-        status = status.code ? status : run_job(c, &jobs[place], w, place >= last);
+        status = status.code ? status : run_job(c, &jobs[place], w, c->progress[first].team, place >= last);
         terminal_hold();
         stop_at(c, place, status);
         c->progress[place].stopped = true;
@@ -150,6 +152,7 @@ static void run_case(schedule *c, workers *w, int first, int end)
             print_timings(jobs + first, jobs + end);
         terminal_release();
     }
+    team_dismiss(c->progress[first].team);
     retire_judge(w);
     w->deadly_patterns = 0;
     if (c->session->settings.timed && !status.code &&
@@ -158,20 +161,54 @@ static void run_case(schedule *c, workers *w, int first, int end)
     retire_runner(w, USUAL_PATIENCE);
 }
 
+/* With the terminal held: the first job of the case that is likely to go on longest, or -1. */
+static int case_to_assist(const schedule *c)
+{
+    int best = -1;
+    double most = 0;
+    for (int first = 0; first < c->taken; first = end_of_case(c->jobs, first)) {
+        const job_progress *p = &c->progress[first];
+        double work = 0;
+        for (int place = first; place < end_of_case(c->jobs, first); place++) {
+            const job *j = &c->jobs->at[place];
+            for (int i = j->results.count; !c->progress[place].stopped && i < j->problems.count; i++)
+                work += work_of(j, &j->problems.at[i]) / (p->assistants + 1);
+        }
+        if (work > most && p->assistants < MOST_ASSISTANTS)
+            best = first, most = work;
+    }
+    return best;
+}
+
 /* Waking a thread for each core costs more than most problems do, when every lane does it. A few are kept,
  * for races to show and for the last case's sake. */
-static void take_cases(schedule *c, workers *w)
+static int threads_among(int lanes)
 {
     enum { FEWEST_THREADS = 4 };
     int cores = usable_cores();
-    w->threads = c->lanes > 1 && cores > FEWEST_THREADS ? GREATER(cores / c->lanes, FEWEST_THREADS) : 0;
+    return lanes > 1 && cores > FEWEST_THREADS ? GREATER(cores / lanes, FEWEST_THREADS) : 0;
+}
+
+static void take_cases(schedule *c, workers *w)
+{
+    w->threads = threads_among(c->leaders);
     for (;;) {
         flockfile(stdout);
         int first = c->taken, end = c->taken = c->status.code ? first : end_of_case(c->jobs, first);
+        int assisted = first == end && !c->status.code ? case_to_assist(c) : -1;
+        if (assisted >= 0)
+            c->progress[assisted].assistants++;
         funlockfile(stdout);
-        if (first == end)
+        if (first < end) {
+            run_case(c, w, first, end);
+        } else if (assisted >= 0) {
+            w->threads = threads_among(c->lanes);
+            team_assist(c->progress[assisted].team, w);
+            workers_close(w);
+            w->deadly_patterns = 0;
+        } else {
             return;
-        run_case(c, w, first, end);
+        }
     }
 }
 
@@ -188,9 +225,10 @@ static void *run_lane(void *run)
 static void size_up(schedule *c)
 {
     int cases = 0;
-    for (int first = 0; first < c->jobs->count; first = end_of_case(c->jobs, first))
-        cases++;
-    c->lanes = LESSER(c->jobs->at->settings->jobs, cases);
+    for (int first = 0; first < c->jobs->count; first = end_of_case(c->jobs, first), cases++)
+        c->progress[first].team = team_new();
+    c->leaders = LESSER(c->jobs->at->settings->jobs, cases);
+    c->lanes = LESSER(c->jobs->at->settings->jobs, cases * (1 + MOST_ASSISTANTS));
     double room = (double)host_memory_free();
     admission_open(&c->admission, working_share * room);
     c->kept_bytes = fmin(kept_share * room / c->lanes, most_kept_bytes);
@@ -219,8 +257,11 @@ lks_status run_jobs(session *s, job_list *jobs, const earlier_run *earlier)
         pthread_join(threads[--others], NULL);
     progress_end();
 
-    for (int i = 0; i < jobs->count; i++)
-        free(c.progress[i].unwritten.at);
+    for (const job_progress *p = c.progress; p < c.progress + jobs->count; p++) {
+        free(p->unwritten.at);
+        if (p->team)
+            team_free(p->team);
+    }
     free(c.progress);
     free(threads);
     admission_close(&c.admission);

@@ -1,5 +1,6 @@
 /* Working through the jobs. Each lane takes one case at a time, with a judge and a runner of its own, and
- * what they find is written and printed in the jobs' order whichever finishes first. */
+ * assists another once no case is left. What they find is written and printed in the jobs' order whichever
+ * finishes first. */
 #ifndef COMPARE_PROGRAM_CHECK_LANES_H
 #define COMPARE_PROGRAM_CHECK_LANES_H
 

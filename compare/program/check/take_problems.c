@@ -1,7 +1,6 @@
 #include "compare/program/check/take_problems.h"
 
 #include "common/system.h"
-#include "compare/program/check/ask_check.h"
 #include "compare/program/check/sanitize.h"
 #include "compare/program/workers/progress.h"
 #include "compare/records/review.h"
@@ -15,7 +14,8 @@ enum {
     MOST_FAILURES = 8,
     FLUSHES = 8,
     MOST_EXCUSES = 2,
-    MANY_PROBLEMS = 24
+    MANY_PROBLEMS = 24,
+    MOST_SHARED_ELEMENTS = 1 << 22
 };
 
 /* Of the problems that a check chooses, the first to pass above each of these sizes is sanitized. */
@@ -24,10 +24,15 @@ static const int64_t sanitized_above[] = {0, 1024, 8192};
 /* Beyond its declared range, code that is quadratic would take minutes, and code that is linear a moment. */
 static const double beyond_range_seconds = 3;
 
+/* A problem that takes longer is likely to keep the cores busy by itself. */
+static const double longest_shared_seconds = 2;
+
 typedef struct {
     job *job;
+    team *team;
     const job_listener *listener;
     const planned_problem *soaked;
+    int offered; /* the last problem that was considered for the team */
     int passes, failures, crashes, flushes, excuses, sanitized;
     double hung_at;              /* the least cost at which it hung, or 0 */
     double costs[2], seconds[2]; /* of the two costliest problems so far, the greater last */
@@ -178,28 +183,62 @@ static lks_status try_beyond_range(job_state *k, const planned_problem *problem)
     return status;
 }
 
-static lks_status try_problem(job_state *k, const planned_problem *problem)
+static check_question question_for(const job_state *k, const planned_problem *problem)
 {
     const check_settings *settings = k->job->settings;
-    check_question q = {.params = &problem->params,
-                        .elements = problem->elements,
-                        .may_be_slow = problem->chosen && k->passes,
-                        .mode = {.soak = problem == k->soaked,
-                                 .sampled = problem->chosen && k->job->problems.count >= MANY_PROBLEMS,
-                                 .timed = settings->session.timed,
-                                 .warm = settings->warm}};
-    check_reply reply;
-    result *r = &reply.result;
-    double start = clock_seconds() - k->job->workers->compiling_seconds;
-    lks_status status = ask_check(k->job, q, &reply);
+    return (check_question){.params = &problem->params,
+                            .elements = problem->elements,
+                            .may_be_slow = problem->chosen && k->passes,
+                            .mode = {.soak = problem == k->soaked,
+                                     .sampled = problem->chosen && k->job->problems.count >= MANY_PROBLEMS,
+                                     .timed = settings->session.timed,
+                                     .warm = settings->warm}};
+}
+
+static const result *earlier_result_for(const job_state *k, const named_values *params)
+{
+    result r = result_for_job(k->job, params);
+    char *name = result_name(&r);
+    const result *earlier = k->listener->earlier(k->listener->run, name);
+    result_clear(&r);
+    free(name);
+    return earlier;
+}
+
+/* The soak has its case to itself, since other processes would hide a leak on a GPU. */
+static void offer_ahead(job_state *k, const planned_problem *next)
+{
+    const planned_problems *all = &k->job->problems;
+    const planned_problem *last = all->at + LESSER(next - all->at + team_reach(k->team), all->count - 1);
+    for (const planned_problem *ahead = next; ahead <= last && ahead != k->soaked; ahead++) {
+        if (ahead == next || ahead - all->at <= k->offered)
+            continue;
+        k->offered = (int)(ahead - all->at);
+        check_question q = question_for(k, ahead);
+        q.may_be_slow = true;
+        if (q.mode.sampled && !ahead->control.count && ahead->elements <= MOST_SHARED_ELEMENTS &&
+            (!k->costs[0] || k->seconds[1] < longest_shared_seconds) && !reason_to_pass_over(k, ahead) &&
+            !earlier_result_for(k, q.params))
+            team_offer(k->team, k->job, q);
+    }
+}
+
+static lks_status try_problem(job_state *k, const planned_problem *problem)
+{
+    offer_ahead(k, problem);
+    check_question q = question_for(k, problem);
+    checked_problem checked = team_check(k->team, k->job, q);
+    lks_status status = checked.status;
+    result *r = &checked.reply.result;
+    double start = clock_seconds() - checked.seconds;
     if (has_passed(r) && !q.mode.soak)
-        learn_pace(k, cost_of(problem), clock_seconds() - k->job->workers->compiling_seconds - start);
+        learn_pace(k, cost_of(problem), checked.seconds);
     if (has_passed(r))
         status = look_further(k, problem, r);
 
     k->failures += has_failed(r);
     k->crashes += r->verdict == VERDICT_CRASH || r->skipped == SKIP_REFERENCE_FAILED;
-    if (clock_seconds() - start >= settings->session.timeout && !has_passed(r))
+    if (clock_seconds() - start >= k->job->session->settings.timeout && !has_passed(r))
         k->hung_at = cost_of(problem);
     k->soaked = q.mode.soak && r->verdict == VERDICT_SKIP ? problem + 1 : k->soaked;
     bool accompanied =
@@ -208,24 +247,21 @@ static lks_status try_problem(job_state *k, const planned_problem *problem)
         status = check_companion(k, &problem->companion);
     if (!status.code)
         status = keep(k, problem, r);
-    check_reply_clear(&reply);
+    check_reply_clear(&checked.reply);
     return status;
 }
 
 /* A companion is in the file only if it failed. */
 static lks_status recall_companion(job_state *k, const named_values *params)
 {
-    result r = result_for_job(k->job, params);
-    char *name = result_name(&r), *key = values_text(params, NULL);
-    const result *earlier = k->listener->earlier(k->listener->run, name);
-    result_clear(&r);
+    char *key = values_text(params, NULL);
+    const result *earlier = earlier_result_for(k, params);
     lks_status status = success();
     if (earlier && has_failed(earlier) && !earlier->elements && set_add_new(&k->companions, key)) {
-        r = result_copy(earlier);
+        result r = result_copy(earlier);
         status = k->listener->keep(k->listener->run, k->job, &r, false);
+        result_clear(&r);
     }
-    result_clear(&r);
-    free(name);
     free(key);
     return status;
 }
@@ -274,13 +310,14 @@ static const planned_problem *problem_to_soak(const job *j)
     return best;
 }
 
-lks_status take_problems(job *j, const job_listener *listener)
+lks_status take_problems(job *j, team *t, const job_listener *listener)
 {
-    job_state k = {.job = j, .listener = listener, .soaked = problem_to_soak(j)};
+    job_state k = {.job = j, .team = t, .listener = listener, .soaked = problem_to_soak(j)};
     lks_status status = success();
     double start = clock_seconds();
     for (int i = 0; i < j->problems.count && !status.code; i++)
         status = take_problem(&k, &j->problems.at[i]);
+    team_withdraw(t);
     j->seconds = clock_seconds() - start;
     set_free(&k.companions);
     return status;

@@ -2,7 +2,7 @@
 #ifndef COMPARE_PROGRAM_CHECK_TAKE_PROBLEMS_H
 #define COMPARE_PROGRAM_CHECK_TAKE_PROBLEMS_H
 
-#include "compare/program/check/job.h"
+#include "compare/program/check/team.h"
 
 /* What a job tells its run, and asks of it. Each may be called from any lane. */
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
     lks_status (*keep)(void *run, job *j, result *r, bool fresh);
 } job_listener;
 
-lks_status take_problems(job *j, const job_listener *listener);
+lks_status take_problems(job *j, team *t, const job_listener *listener);
 /* What a problem's time is taken to grow with. */
 double cost_of(const planned_problem *problem);
 

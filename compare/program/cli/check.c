@@ -2,7 +2,7 @@
 
 static const option options[] = {
     {"--thorough", NULL, "more sizes, some beyond the case's range and one above 2^31 elements"},
-    {"--jobs", "N", "check that many cases side by side; by default, one for each core"},
+    {"--jobs", "N", "check that many problems side by side; by default, one for each core"},
     {NULL, NULL, NULL}};
 
 static int run(const arguments *a)
