@@ -151,18 +151,27 @@ static double amplitude(const oracle_station *s, const plane *p, int64_t channel
     return sum;
 }
 
-/* The most antennas whose kernels overlap one antenna's. */
+/* The most antennas whose kernels overlap one antenna's, or NaN for want of memory. Antennas are counted by
+ * their first cell, on a grid with a margin: that cell may lie a kernel's width outside, and its neighbours
+ * as far again. */
 static double crowding(const oracle_station *s, int64_t channel)
 {
     const int64_t *cells = s->first_cell + channel * s->o->antennas * 2;
-    int64_t most = 0;
+    int64_t k = s->o->support, side = s->o->image_size + 4 * k, most = 0;
+    int64_t *counts = calloc(side * side, sizeof *counts);
+    if (!counts)
+        return NAN;
+    int64_t *origin = counts + 2 * k * (side + 1);
+    for (int64_t a = 0; a < s->o->antennas; a++)
+        origin[cells[2 * a] * side + cells[2 * a + 1]]++;
     for (int64_t a = 0; a < s->o->antennas; a++) {
         int64_t near = 0;
-        for (int64_t b = 0; b < s->o->antennas; b++)
-            near += labs(cells[2 * a] - cells[2 * b]) < s->o->support &&
-                    labs(cells[2 * a + 1] - cells[2 * b + 1]) < s->o->support;
+        for (int64_t y = cells[2 * a] - k + 1; y < cells[2 * a] + k; y++)
+            for (int64_t x = cells[2 * a + 1] - k + 1; x < cells[2 * a + 1] + k; x++)
+                near += origin[y * side + x];
         most = GREATER(most, near);
     }
+    free(counts);
     return (double)most;
 }
 
@@ -179,8 +188,13 @@ lks_status sky_image_error_bound(const sky_problem *p, double roundoff, double *
     const lks_sky_image_options *o = s.o;
     int64_t n = o->image_size, images = (o->samples + o->accumulate - 1) / o->accumulate;
     int64_t planes = images * o->polarisations * o->polarisations * (o->channels / o->average);
-    double roundings = (double)(12 + 2 * o->support + o->average) + 4 * log2((double)n) +
-                       fmax(crowding(&s, 0), crowding(&s, o->channels - 1));
+    double lowest = crowding(&s, 0), highest = crowding(&s, o->channels - 1);
+    if (isnan(lowest + highest)) {
+        oracle_station_free(&s);
+        return out_of_memory("the sky image's oracle");
+    }
+    double roundings =
+        (double)(12 + 2 * o->support + o->average) + 4 * log2((double)n) + fmax(lowest, highest);
 #pragma omp parallel for
     for (int64_t index = 0; index < planes; index++) {
         plane at = plane_at(o, index);
