@@ -50,6 +50,7 @@ typedef struct {
 typedef struct {
     const float *samples; /* [count][lanes] */
     int count, lanes;
+    int length;         /* of the run: RUN, or fewer at the end of a row */
     double start, step; /* the run's positions among the samples */
     double width;       /* a sample at distance d weighs max(0, width - d) scale */
     float scale;
@@ -60,9 +61,10 @@ typedef struct {
     float w0[RUN], w1[RUN];
 } taps;
 
-SPECIALISED void apply(const taps *t, const float *restrict samples, int lanes, float *restrict value)
+SPECIALISED void apply(const taps *t, int length, const float *restrict samples, int lanes,
+                       float *restrict value)
 {
-    for (int i = 0; i < RUN; i++) {
+    for (int i = 0; i < length; i++) {
         const float *below = samples + t->below[i] * lanes, *above = samples + t->above[i] * lanes;
 #pragma omp simd
         for (int lane = 0; lane < lanes; lane++)
@@ -72,11 +74,12 @@ SPECIALISED void apply(const taps *t, const float *restrict samples, int lanes, 
 
 VECTORISED static void gather(const line *from, sums *restrict to)
 {
-    double end = from->start + (RUN - 1) * from->step;
+    int length = from->length;
+    double end = from->start + (length - 1) * from->step;
     if (GREATER(from->start, end) <= -1 || LESSER(from->start, end) >= from->count)
         return;
     taps t;
-    for (int i = 0, last = from->count - 1; i < RUN; i++) {
+    for (int i = 0, last = from->count - 1; i < length; i++) {
         double position = from->start + i * from->step;
         int k = (int)(position + 2 * RUN) - 2 * RUN; /* the floor, since the run comes near 0 or above */
         float near = (float)(from->width - (position - k)), far = (float)(from->width - (k + 1 - position));
@@ -87,13 +90,13 @@ VECTORISED static void gather(const line *from, sums *restrict to)
         to->weight[i] += t.w0[i] + t.w1[i];
     }
     if (from->lanes == 1)
-        apply(&t, from->samples, 1, to->value);
+        apply(&t, length, from->samples, 1, to->value);
     else if (from->lanes == 2)
-        apply(&t, from->samples, 2, to->value);
+        apply(&t, length, from->samples, 2, to->value);
     else if (from->lanes == 4)
-        apply(&t, from->samples, 4, to->value);
+        apply(&t, length, from->samples, 4, to->value);
     else
-        apply(&t, from->samples, CT_GROUP, to->value);
+        apply(&t, length, from->samples, CT_GROUP, to->value);
 }
 
 static void clear(sums *s, int lanes)
@@ -127,8 +130,13 @@ static void project_run(const ct_pass *pass, int64_t angle, int64_t bin, const f
     bool by_rows = crosses_rows(v);
     double middle = (double)(o->side - 1) / 2, step = by_rows ? 1 / v.cos : -1 / v.sin;
     double slope = by_rows ? v.sin / v.cos : v.cos / v.sin;
-    line from = {
-        packed_lines(pass, by_rows), (int)o->side, lanes_for(pass->slices), 0, step, 1, (float)fabs(step)};
+    line from = {.samples = packed_lines(pass, by_rows),
+                 .count = (int)o->side,
+                 .lanes = lanes_for(pass->slices),
+                 .length = (int)LESSER(RUN, o->bins - bin),
+                 .step = step,
+                 .width = 1,
+                 .scale = (float)fabs(step)};
     sums s;
     clear(&s, from.lanes);
     for (int64_t i = 0; i < o->side; i++, from.samples += o->side * from.lanes) {
@@ -138,7 +146,7 @@ static void project_run(const ct_pass *pass, int64_t angle, int64_t bin, const f
     for (int64_t slice = 0; slice < pass->slices; slice++) {
         float *to = sinograms + (slice * pass->angles + angle) * o->bins + bin;
         const float *wanted = measured ? measured + (slice * o->angles + angle) * o->bins + bin : NULL;
-        for (int64_t i = 0; i < LESSER(RUN, o->bins - bin); i++) {
+        for (int64_t i = 0; i < from.length; i++) {
             float value = s.value[i * from.lanes + slice];
             to[i] = wanted ? over_sum(wanted[i] - value, s.weight[i]) : value;
         }
@@ -179,7 +187,10 @@ static void back_project_runs(const ct_pass *pass, int64_t top, int64_t column, 
     const lks_ct_options *o = pass->options;
     int64_t rows = LESSER(ROWS, o->side - top);
     double middle = (double)(o->side - 1) / 2;
-    line from = {.samples = pass->packed, .count = (int)o->bins, .lanes = lanes_for(pass->slices)};
+    line from = {.samples = pass->packed,
+                 .count = (int)o->bins,
+                 .lanes = lanes_for(pass->slices),
+                 .length = (int)LESSER(RUN, o->side - column)};
     sums s[ROWS];
     for (int64_t row = 0; row < rows; row++)
         clear(&s[row], from.lanes);
@@ -196,8 +207,7 @@ static void back_project_runs(const ct_pass *pass, int64_t top, int64_t column, 
     }
     for (int64_t slice = 0; slice < pass->slices; slice++)
         for (int64_t row = 0; row < rows; row++)
-            store_run(o, s[row].value + slice, from.lanes, corrects ? s[row].weight : NULL,
-                      (int)LESSER(RUN, o->side - column),
+            store_run(o, s[row].value + slice, from.lanes, corrects ? s[row].weight : NULL, from.length,
                       slices + (slice * o->side + top + row) * o->side + column);
 }
 

@@ -86,6 +86,8 @@ Test(sweep, ctrl_c_keeps_what_was_measured)
         "env --default-signal=INT lockstep sweep gemm/reference m=1..999:1 n=k=4 -o r.jsonl & " AWAIT(
             2, "r.jsonl") "kill -INT $!; wait $!");
     assert_has(output, "add --resume to finish");
+    assert_has(output, "stopped gemm/reference  no verdict, after ");
+    assert_lacks(output, "pass ");
     cr_assert_geq(json_array_size(results_in("r.jsonl")), 2);
 }
 

@@ -86,7 +86,7 @@ static void publish(schedule *c)
             stop_at(c, c->published,
                     results_write(&c->session->results, "diagnosis", &diagnosis_schema, j->diagnosis));
         if (p->finished || c->published == c->stopped_at)
-            print_job(j, c->name_width);
+            print_job(j, p->finished, c->name_width);
     }
 }
 

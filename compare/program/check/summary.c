@@ -118,12 +118,17 @@ static void print_accuracy(const job *j)
         printf("; its bits change from call to call");
 }
 
-void print_job(const job *j, int width)
+void print_job(const job *j, bool finished, int width)
 {
     int passed = count_verdicts(j, VERDICT_PASS), skipped = count_verdicts(j, VERDICT_SKIP),
         failed = j->results.count - passed - skipped;
     if (!j->results.count)
         return;
+    if (!finished && !failed) {
+        printf("stopped %-*s  no verdict, after %d of %d problem%s\n", width, j->name, j->results.count,
+               j->problems.count, plural(j->problems.count));
+        return;
+    }
     verdict v = j->diagnosis ? j->diagnosis->verdict : VERDICT_FAIL;
     printf("%-8s%-*s  ",
            !failed                ? passed ? "pass" : "skip"

@@ -4,8 +4,8 @@
 
 #include "compare/program/check/job.h"
 
-/* `width` is that of the longest name. */
-void print_job(const job *j, int width);
+/* `width` is that of the longest name. A job that is not `finished` may fail, but does not pass. */
+void print_job(const job *j, bool finished, int width);
 void print_diagnosis(FILE *out, const diagnosis *d);
 /* A result with the commonest reason for which the job's problems were skipped, or NULL. */
 const result *commonest_skip(const job *j);

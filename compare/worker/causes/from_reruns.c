@@ -39,11 +39,9 @@ static bool is_reproduced(const rerun_evidence *q, int digits, bool cut)
 {
     const expectation *e = q->trial->judge.expected;
     array_set inputs = {0}, outputs = {0};
-    bool made = true;
+    bool made = !array_set_copy(&e->inputs, &inputs).code;
     EACH_BUFFER (b, &e->problem) {
         array *a = &inputs.at[b];
-        made =
-            made && (!e->inputs.at[b].data || !array_convert(&e->inputs.at[b], e->inputs.at[b].type, a).code);
         bool changed = made && a->data && (digits ? dtype_of(a->type)->real : b == q->seen->buffer);
         for (int64_t i = 0; changed && i < array_scalars(a); i++)
             array_write(a, i, 1, &(double){digits ? with_digits((double)array_at(a, i), digits, cut) : 0});

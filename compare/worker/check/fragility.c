@@ -112,9 +112,7 @@ static lks_status try_move(loss_test *q, int number)
     q->trial->sent = false;
     status = status.code ? status : direct_runner(q->check, &call_exchange, &order, &inputs, &call);
     array_set actual = {0};
-    EACH_BUFFER (b, &e->problem)
-        if (!status.code && call.outputs.at[b].data)
-            status = array_convert(&call.outputs.at[b], call.outputs.at[b].type, &actual.at[b]);
+    status = status.code ? status : array_set_copy(&call.outputs, &actual);
     if (!status.code && !q->check->finding) {
         make_canonical(&e->problem, &inputs, &e->computed, &actual);
         for (wrong_output *out = q->outputs; out < q->outputs + q->count; out++)

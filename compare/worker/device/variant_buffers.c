@@ -33,6 +33,14 @@ void array_set_free(array_set *set)
         array_free(&set->at[i]);
 }
 
+lks_status array_set_copy(const array_set *from, array_set *to)
+{
+    for (int i = 0; i < MAX_BUFFERS; i++)
+        if (from->at[i].data)
+            TRY(array_convert(&from->at[i], from->at[i].type, &to->at[i]));
+    return success();
+}
+
 size_t array_set_bytes(const array_set *set)
 {
     size_t bytes = 0;

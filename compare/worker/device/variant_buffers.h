@@ -90,6 +90,8 @@ int poison_byte(int which);
 double poison_value(lks_type type, int which);
 
 void array_set_free(array_set *set);
+/* Into an empty set, which the caller frees even on failure. */
+lks_status array_set_copy(const array_set *from, array_set *to);
 size_t array_set_bytes(const array_set *set);
 bool array_sets_identical(const array_set *a, const array_set *b);
 

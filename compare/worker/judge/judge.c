@@ -196,9 +196,7 @@ static lks_status rearrange(judge *j, const array_set **outputs)
         return success();
     array_set *copy = zeroed(1, sizeof *copy);
     LIST_ADD(j->rearranged, copy);
-    EACH_BUFFER (i, &e->problem)
-        if ((*outputs)->at[i].data)
-            TRY(array_convert(&(*outputs)->at[i], (*outputs)->at[i].type, &copy->at[i]));
+    TRY(array_set_copy(*outputs, copy));
     make_canonical(&e->problem, &e->inputs, &e->computed, copy);
     *outputs = copy;
     return success();

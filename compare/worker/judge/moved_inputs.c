@@ -69,13 +69,12 @@ lks_status move_inputs(const expectation *e, move m, array_set *moved)
 {
     const lks_problem *p = &e->problem;
     bool still = m.kind == MOVE_NUDGE && !m.round_too && hard_traits_of(e->pattern)->exact;
+    TRY(array_set_copy(&e->inputs, moved));
     EACH_BUFFER (i, p) {
         const lks_buffer *b = &p->buffers[i];
         const array *from = &e->inputs.at[i];
         move own = m;
         own.seed = m.kind == MOVE_NUDGE ? m.seed : random_bits(m.seed, i);
-        if (from->data)
-            TRY(array_convert(from, from->type, &moved->at[i]));
         if (!still && (m.kind == MOVE_REPLACE ? can_replace(p, b) : is_real_input(b)))
             move_array(b, from, &own, &moved->at[i]);
     }

@@ -127,12 +127,10 @@ lks_status batch_show(batch *b, int item, const array_set **outputs)
     EACH_BUFFER (i, b->problem)
         view.at[i] = host_buffers_view(&b->out[item], b->problem, i);
     *outputs = array_sets_identical(&view, shown) ? NULL : shown;
-    if (*outputs)
-        array_set_free(shown);
-    EACH_BUFFER (i, b->problem)
-        if (*outputs && view.at[i].data)
-            TRY(array_convert(&view.at[i], view.at[i].type, &shown->at[i]));
-    return success();
+    if (!*outputs)
+        return success();
+    array_set_free(shown);
+    return array_set_copy(&view, shown);
 }
 
 lks_status batch_keep(const batch *b, int item)
