@@ -36,16 +36,22 @@ def in_pieces(x, out, cols, BLOCK: tl.constexpr):
         tl.store(out + row + i, tl.exp(tl.load(x + row + i, i < cols) - top) / total, i < cols)
 
 
+def launch(x, out):
+    rows, cols = x.shape
+    block = triton.next_power_of_2(cols)
+    whole_row[(rows,)](x, out, cols, block, num_warps=min(max(block // 512, 4), 32))
+
+
 @softmax.variant(arrays="torch", device="cuda")
 def fresh(x):
     out = torch.empty_like(x)
-    whole_row[(len(x),)](x, out, x.shape[1], triton.next_power_of_2(x.shape[1]))
+    launch(x, out)
     return out
 
 
 @softmax.variant(arrays="torch", device="cuda")
-def into(x, out, rows, cols):
-    whole_row[(rows,)](x, out, cols, triton.next_power_of_2(cols))
+def into(x, out):
+    launch(x, out)
 
 
 @softmax.variant(arrays="torch", device="cuda", store_as="bf16")

@@ -96,3 +96,18 @@ Test(causes, a_compiled_plug_in_is_excused_at_a_computed_half)
                        "lockstep check $SCRATCH/q.so quantise/ok-reciprocal quantise/bad-plus-half --seed 1");
     assert_has(output, "pass    quantise/ok-reciprocal");
 }
+
+/* With tiny centroids and ordinary points, the reference's distances would all tie, and the port's would not.
+ */
+Test(causes, a_compiled_plug_in_is_not_held_to_ties_that_its_reference_rounds_into)
+{
+    shell_exits(0, "cc -O2 -shared -fPIC -Iinclude tests/ports/plain/kmeans.c -o $SCRATCH/k.so -lm && "
+                   "lockstep check $SCRATCH/k.so kmeans/ok-gemm n=5,64 k=3,32 --seed 1");
+}
+
+Test(causes, a_few_errors_that_lie_near_the_edge_by_chance_are_not_blamed_on_it)
+{
+    assert_lacks(
+        shell_exits(1, "lockstep check tests/ports/plain/mandelbrot.c mandelbrot/ok-factored n=31 --atol 0"),
+        "border");
+}

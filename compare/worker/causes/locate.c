@@ -1,6 +1,17 @@
 #include "compare/worker/causes/locate.h"
 
 #include <inttypes.h>
+#include <math.h>
+
+/* That errors scattered at random would all lie as near to an edge as these do. */
+static double chance_of_border(const lks_shape *shape, const mismatch *m)
+{
+    double interior = 1;
+    for (int axis = 0; axis < shape->rank; axis++)
+        if (shape->extent[axis] > 4)
+            interior *= 1 - 2 * (double)(m->depth + 1) / (double)shape->extent[axis];
+    return pow(1 - interior, (double)m->wrong);
+}
 
 error_region locate_errors(const lks_shape *shape, const mismatch *m)
 {
@@ -18,7 +29,7 @@ error_region locate_errors(const lks_shape *shape, const mismatch *m)
         return (error_region){REGION_BAND, -1, m->first != 0, run};
     if (m->wrong == 1)
         return (error_region){.kind = REGION_ONE};
-    if (m->depth < 8 && (m->depth + 1) * 4 < shortest)
+    if (m->depth < 8 && (m->depth + 1) * 4 < shortest && chance_of_border(shape, m) < 0.01)
         return (error_region){.kind = REGION_BORDER, .count = m->depth + 1};
     return (error_region){.kind = m->wrong == run ? REGION_RUN : REGION_SCATTERED};
 }

@@ -40,6 +40,16 @@ lks_status generate_input(const lks_problem *p, const lks_buffer *b, pattern kin
     return success();
 }
 
+/* A tiny input vanishes in a sum with an ordinary one. That makes exact ties in the reference, which a more
+ * accurate port breaks, and which no move of the inputs reveals. */
+static bool may_mix_with_ordinary(const lks_problem *p, pattern kind)
+{
+    bool chooses = false;
+    EACH_BUFFER (i, p)
+        chooses = chooses || (is_written(&p->buffers[i]) && !dtype_of(p->buffers[i].type)->real);
+    return kind != PATTERN_TINY || !chooses;
+}
+
 /* Half of the trials make every input hard. The rest leave some ordinary, since weights of zero, say, would
  * hide what the other inputs hold. */
 static void harden(const lks_problem *p, pattern kind, uint64_t seed, array_set *inputs)
@@ -49,7 +59,8 @@ static void harden(const lks_problem *p, pattern kind, uint64_t seed, array_set 
         if (is_generated(p, &p->buffers[i]) && hard_applies(kind, domain_of(p, &p->buffers[i])))
             suited[count++] = i;
     uint64_t shared = random_bits(~seed, 0),
-             picked = random_bits(~seed, 1) % 2 ? ~(uint64_t)0 : random_bits(~seed, 2);
+             picked = random_bits(~seed, 1) % 2 || !may_mix_with_ordinary(p, kind) ? ~(uint64_t)0
+                                                                                   : random_bits(~seed, 2);
     value_list constants = kind == PATTERN_THRESHOLDS ? likely_thresholds(p) : (value_list){0};
     for (int k = 0; k < count; k++)
         if (picked >> k & 1 || (uint64_t)k == random_bits(~seed, 3) % count) {
