@@ -256,3 +256,71 @@ Test(tomography_nexus, frames_that_were_never_stored_are_not_read_as_zeros)
     assert_refused(plain, "frame 7 of 9", "never written");
     assert_refused((scan_words){"scan.nxs", .flats = "::/endless"}, "/endless", "more than 1000000 frames");
 }
+
+static void finish_scan(hid_t file, hid_t properties, const double *data)
+{
+    put_as(file, "e1/instrument/detector/data", 3, extent, properties, data);
+    H5Pclose(properties);
+    H5Fclose(file);
+}
+
+Test(tomography_nexus, a_virtual_frame_with_no_source_is_not_read_as_zeros)
+{
+    hid_t file = start_scan(), properties = H5Pcreate(H5P_DATASET_CREATE),
+          space = H5Screate_simple(3, extent, NULL);
+    H5Sselect_hyperslab(space, H5S_SELECT_SET, (hsize_t[3]){0}, NULL, (hsize_t[]){7, ROWS, BINS}, NULL);
+    H5Pset_virtual(properties, space, "frames.h5", "raw", space);
+    H5Sclose(space);
+    finish_scan(file, properties, NULL);
+    assert_refused(plain, "frame 7 of 9", "has no source");
+}
+
+/* The scan in scan.nxs depends on that file. */
+static void assert_is_an_input(const char *name)
+{
+    static const char check[] = "cd $SCRATCH && lockstep check ct-reconstruct/reference sinogram=scan.nxs -o";
+    assert_reads(plain);
+    assert_has(shell_exits(2, "%s %s", check, name), "overwritten");
+    shell_exits(0, "%s %s.jsonl --resume && echo >>%s", check, name, name);
+    assert_has(shell_exits(2, "%s %s.jsonl --resume", check, name), "other input files");
+}
+
+Test(tomography_nexus, files_behind_links_are_inputs)
+{
+    hid_t file = start_scan();
+    link_out(file, "e1/instrument/detector/data", "master.h5", "data");
+    H5Fclose(file);
+    link_out(file = create("master.h5"), "data", "frames.h5", "raw");
+    H5Fclose(file);
+    assert_is_an_input("master.h5");
+    assert_is_an_input("frames.h5");
+}
+
+Test(tomography_nexus, numbered_sources_of_a_virtual_dataset_are_inputs)
+{
+    const hsize_t origin[3] = {0}, endless[] = {H5S_UNLIMITED, ROWS, BINS};
+    hid_t file = start_scan(), properties = H5Pcreate(H5P_DATASET_CREATE),
+          space = H5Screate_simple(3, extent, endless), part = H5Screate_simple(3, extent, NULL);
+    H5Sselect_hyperslab(space, H5S_SELECT_SET, origin, extent, (hsize_t[]){H5S_UNLIMITED, 1, 1}, extent);
+    H5Pset_virtual(properties, space, "part%b.h5", "raw", part);
+    H5Dclose(H5Dcreate2(file, "e1/instrument/detector/data", H5T_IEEE_F32LE, space, with_groups(), properties,
+                        H5P_DEFAULT));
+    H5Sclose(space);
+    H5Sclose(part);
+    H5Pclose(properties);
+    H5Fclose(file);
+    shell_exits(0, "cd $SCRATCH && mv frames.h5 part0.h5");
+    assert_is_an_input("part0.h5");
+}
+
+Test(tomography_nexus, a_raw_file_that_holds_the_frames_is_an_input_and_must_be_whole)
+{
+    hid_t properties = H5Pcreate(H5P_DATASET_CREATE);
+    H5Pset_external(properties, scratch_path("frames.raw"), 0, H5F_UNLIMITED);
+    finish_scan(start_scan(), properties, counts());
+    assert_is_an_input("frames.raw");
+    shell_exits(0, "truncate -s 500 $SCRATCH/frames.raw");
+    assert_refused(plain, "frames.raw", "cut short");
+    unlink(scratch_path("frames.raw"));
+    assert_refused(plain, "frames.raw", "No such file");
+}

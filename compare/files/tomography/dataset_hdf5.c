@@ -1,14 +1,19 @@
 /* Frames and lists from HDF5 datasets. */
 #include "compare/files/tomography/beamline.h"
 
+#include "common/paths.h"
 #include "common/text.h"
 #include "common/tomography/geometry.h"
 #include "compare/files/tomography/links_hdf5.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 typedef struct {
     hid_t id;
@@ -16,7 +21,56 @@ typedef struct {
     lks_shape shape;
     int frame_axis, row_axis; /* -1 if it has none */
     hsize_t chunk[3];         /* zeros unless it is stored in chunks */
+    bool *mapped;             /* for a virtual dataset of frames, whether each has a source */
 } dataset;
+
+/* A dataset may keep its numbers in raw files, and HDF5 reads zeros beyond their ends. It alone knows where
+ * they are if HDF5_EXTFILE_PREFIX is set. */
+static lks_status check_raw_files(const dataset *d)
+{
+    hid_t properties = H5Dget_create_plist(d->id);
+    hsize_t left = H5Dget_storage_size(d->id);
+    int count = getenv("HDF5_EXTFILE_PREFIX") ? 0 : H5Pget_external_count(properties);
+    lks_status status = success();
+    for (int i = 0; i < count && left && !status.code; i++) {
+        char path[PATH_MAX] = "";
+        off_t offset = 0;
+        hsize_t bytes = 0;
+        struct stat facts;
+        H5Pget_external(properties, i, sizeof path - 1, path, &offset, &bytes);
+        bytes = LESSER(bytes, left);
+        left -= bytes;
+        note_input(path);
+        if (stat(path, &facts) != 0)
+            status = bad_input("%s is kept in %.120s: %s", d->name, path, strerror(errno));
+        else if (facts.st_size < offset || (hsize_t)(facts.st_size - offset) < bytes)
+            status = bad_input("%s is kept in %.150s, which is cut short", d->name, path);
+    }
+    H5Pclose(properties);
+    return status;
+}
+
+/* NULL unless it is virtual. A frame counts if any of it has a source, since a detector's modules have gaps
+ * between them. */
+static bool *mapped_frames(const dataset *d)
+{
+    hid_t properties = H5Dget_create_plist(d->id);
+    hsize_t frames = d->shape.extent[0];
+    size_t count = 0;
+    bool *mapped = NULL;
+    if (H5Pget_layout(properties) == H5D_VIRTUAL && H5Pget_virtual_count(properties, &count) >= 0)
+        mapped = zeroed(frames, sizeof *mapped);
+    for (size_t i = 0; mapped && i < count; i++) {
+        hsize_t first[H5S_MAX_RANK] = {0}, last[H5S_MAX_RANK] = {frames};
+        hid_t part = H5Pget_virtual_vspace(properties, i);
+        H5Sget_select_bounds(part, first, last);
+        for (hsize_t frame = first[0]; frame <= last[0] && frame < frames; frame++)
+            mapped[frame] = true;
+        H5Sclose(part);
+    }
+    H5Pclose(properties);
+    return mapped;
+}
 
 /* What was never written reads as zeros, however much of it a small file claims. */
 static lks_status describe(dataset *d, int most_axes)
@@ -41,7 +95,7 @@ static lks_status describe(dataset *d, int most_axes)
         return bad_input("%s holds no data: it was never written", d->name);
     return extent[0] > CT_MOST_ANGLES ? bad_input("%s is %s, which is more than %d frames", d->name,
                                                   shape_as_text(&d->shape).text, CT_MOST_ANGLES)
-                                      : success();
+                                      : check_raw_files(d);
 }
 
 static lks_status open_dataset(const char *file, const char *inside, int most_axes, dataset *d)
@@ -68,6 +122,10 @@ static lks_status read_into(const dataset *d, hid_t type, hid_t in_memory, hid_t
 static lks_status check_written(const dataset *d, const hsize_t *start, int64_t frames)
 {
     hsize_t at[3] = {0}, bytes = 0;
+    for (int64_t frame = (int64_t)start[0]; d->mapped && frame < (int64_t)start[0] + frames; frame++)
+        if (!d->mapped[frame])
+            return bad_input("%s is virtual, and frame %" PRId64 " of %" PRId64 " has no source", d->name,
+                             frame, d->shape.extent[0]);
     if (!d->chunk[0] || d->frame_axis < 0)
         return success();
     for (int axis = 0; axis < d->shape.rank; axis++)
@@ -106,6 +164,7 @@ static void close_frames(const frame_stack *stack)
 {
     H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
     H5Oclose(((dataset *)stack->state)->id);
+    free(((dataset *)stack->state)->mapped);
     free(stack->state);
 }
 
@@ -116,6 +175,7 @@ lks_status dataset_frames(const char *file, const char *inside, bool one_row, fr
     int rank = d.shape.rank;
     d.frame_axis = rank == 3 || (rank == 2 && one_row) ? 0 : -1;
     d.row_axis = rank == 2 && one_row ? -1 : rank - 2;
+    d.mapped = d.frame_axis < 0 ? NULL : mapped_frames(&d);
     *stack = (frame_stack){.frames = d.frame_axis < 0 ? 1 : d.shape.extent[0],
                            .rows = d.row_axis < 0 ? 1 : d.shape.extent[d.row_axis],
                            .bins = d.shape.extent[rank - 1],

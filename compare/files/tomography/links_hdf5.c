@@ -133,6 +133,21 @@ static lks_status explain_path(hid_t root, const char *file, const char *inside,
     return status;
 }
 
+/* %b stands for 0, 1, 2 and so on. */
+static void note_numbered_files(hid_t holder, const char *pattern)
+{
+    const char *mark = strstr(pattern, "%b");
+    bool found = mark != NULL;
+    for (int number = 0; found; number++) {
+        char *name = text_of("%.*s%d%s", (int)(mark - pattern), pattern, number, mark + 2),
+             *path = file_named_in(holder, name, "HDF5_VDS_PREFIX");
+        found = access(path, F_OK) == 0;
+        note_input(path);
+        free(path);
+        free(name);
+    }
+}
+
 /* A name with a % in it is a pattern, and the dataset ends where the files do. */
 static lks_status check_virtual_sources(hid_t object, int hops)
 {
@@ -145,11 +160,34 @@ static lks_status check_virtual_sources(hid_t object, int hops)
         char name[PATH_MAX] = "", inside[PATH_MAX] = "";
         H5Pget_virtual_filename(properties, i, name, sizeof name - 1);
         H5Pget_virtual_dsetname(properties, i, inside, sizeof inside - 1);
+        note_numbered_files(object, name);
         if (!strchr(name, '%') && !strchr(inside, '%'))
             status = check_target(object, name, "HDF5_VDS_PREFIX", inside, hops);
     }
     H5Pclose(properties);
     return status;
+}
+
+/* Each file on the way to an object holds either a link or the object, and all are inputs. */
+static herr_t note_holder(const char *holder, const char *group, const char *file, const char *inside,
+                          unsigned *flags, /* NOLINT(readability-non-const-parameter): HDF5's signature */
+                          hid_t access_list, void *state)
+{
+    (void)group, (void)file, (void)inside, (void)flags, (void)access_list, (void)state;
+    note_input(holder);
+    return 0;
+}
+
+static hid_t follow_links(hid_t root, const char *inside)
+{
+    char home[PATH_MAX] = "";
+    hid_t links = H5Pcreate(H5P_LINK_ACCESS);
+    H5Pset_elink_cb(links, note_holder, NULL);
+    hid_t object = H5Oopen(root, inside, links);
+    H5Pclose(links);
+    if (object >= 0 && H5Fget_name(object, home, sizeof home) > 0)
+        note_input(home);
+    return object;
 }
 
 static lks_status open_within(const char *file, const char *inside, int hops, hid_t *object)
@@ -159,7 +197,7 @@ static lks_status open_within(const char *file, const char *inside, int hops, hi
     if (hops > MOST_HOPS)
         return bad_input("its links go round in a circle");
     TRY(open_hdf5(file, &root));
-    *object = H5Oopen(root, inside, H5P_DEFAULT);
+    *object = follow_links(root, inside);
     lks_status status =
         *object < 0 ? explain_path(root, file, inside, hops) : check_virtual_sources(*object, hops);
     H5Fclose(root);
