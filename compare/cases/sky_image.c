@@ -157,6 +157,20 @@ static lks_status survey(const sky_problem *s, int64_t *off_grid)
     return sky_survey(&g, &(sky_antennas){s->positions, s->gains, s->taps}, middle, off_grid);
 }
 
+/* As when positions are in degrees or kilometres, or frequencies in megahertz. */
+static bool fits_in_one_cell(const sky_problem *s)
+{
+    sky_geometry g;
+    sky_check_options(&s->options, &g);
+    g.frequencies = s->frequencies;
+    double cell = sky_wavelength(&g, g.first_channel) / (g.size * g.step);
+    for (int a = 1; a < g.antennas; a++)
+        if (hypot(s->positions[3 * a] - s->positions[0], s->positions[3 * a + 1] - s->positions[1]) >
+            cell / 2)
+            return false;
+    return g.antennas > 1;
+}
+
 static int inspect(lks_problem *p)
 {
     sky_problem s = problem_of(p);
@@ -167,6 +181,9 @@ static int inspect(lks_problem *p)
                  "%" PRId64 " of %" PRId64
                  " antennas are off the grid, wholly or in part; a finer resolution widens it",
                  off_grid, s.options.antennas);
+    if (!status && fits_in_one_cell(&s))
+        lks_note(p, "the whole array is no wider than one cell of the grid, so the image shows no sky; "
+                    "positions are in metres, and frequencies in Hz");
     if (!status && left)
         lks_note(p, "the last image has only %" PRId64 " sample%s", left, plural(left));
     return status;

@@ -9,6 +9,7 @@
 typedef struct {
     double left, right, mean, peak;
     double least, noise; /* the least reading, and how far chance could move an end */
+    double scatter;      /* of one reading, by chance */
     bool whole;          /* the readings are integers */
 } profile;
 
@@ -36,6 +37,7 @@ static profile profile_of(const lks_ct_options *o, const float *sinograms)
         found.peak = fmax(found.peak, mean[k]);
     }
     found.noise = 4 * sqrt(squares) / (double)count;
+    found.scatter = sqrt(squares / 2 / (double)count);
     free(mean);
     return found;
 }
@@ -94,7 +96,31 @@ static bool covers(const double *theta, int64_t angles, double period)
     return coverage_of(theta, angles, period).widest < fmax(10, 2 * period / (double)angles);
 }
 
-static void advise_on_geometry(lks_problem *p, const lks_ct_options *o, profile f, const double *theta)
+/* Opposite views of an object that stays in view are mirror images, so their joint centre of mass is on the
+ * axis. It may stray by 1 bin and a hundredth of the detector for an uneven background, by 5 deviations of
+ * the noise, and by half of what the rim moves in the angle by which the views are not opposite. */
+static bool is_off_axis(const lks_ct_options *o, const float *sinogram, profile f, const double *theta)
+{
+    int64_t opposite = 0;
+    double miss = 180, bins = (double)o->bins, mass = 0, moment = 0;
+    for (int64_t i = 1; i < o->angles; i++) {
+        double by = fabs(remainder(theta[i] - theta[0] - 180, 360));
+        opposite = by < miss ? i : opposite;
+        miss = fmin(miss, by);
+    }
+    for (int64_t k = 0; k < o->bins; k++) {
+        double background = f.left + (f.right - f.left) * (double)k / (bins - 1),
+               both = (double)sinogram[k] + sinogram[opposite * o->bins + k] - 2 * background;
+        mass += both;
+        moment += both * ((double)k - o->center);
+    }
+    return mass > f.mean * bins / 2 && miss < 10 &&
+           fabs(moment) > mass * (1 + 0.01 * bins + bins / 4 * miss * M_PI / 180) +
+                              5 * f.scatter * sqrt(pow(bins, 3) / 6);
+}
+
+static void advise_on_geometry(lks_problem *p, const lks_ct_options *o, const float *sinogram, profile f,
+                               const double *theta)
 {
     /* Less than a tenth of the peak leaves a rim that is hard to see. */
     double trace = fmax(0.1 * f.peak, f.noise), last = (double)(o->bins - 1);
@@ -113,6 +139,10 @@ static void advise_on_geometry(lks_problem *p, const lks_ct_options *o, profile 
         lks_note(
             p, "the projections don't fall to 0 at the detector's ends, which gives the slice a bright rim; "
                "if the sample is wider than the view, add padding=edge");
+    if (o->center == last / 2 && !cut_near && !cut_far && is_off_axis(o, sinogram, f, theta))
+        lks_note(p,
+                 "opposite views don't mirror each other about the detector's middle, which doubles edges; "
+                 "add center=auto, or if the angles are not as taken, give arc or theta");
     if (!o->weights && covers(theta, o->angles, 180) && coverage_of(theta, o->angles, 180).unevenness > 0.05)
         lks_note(
             p, "the angles cover some directions more than others, and are weighed alike; add weights=gaps");
@@ -130,7 +160,8 @@ void ct_advise(lks_problem *p, const lks_ct_options *o, const float *sinograms, 
     if (o->operation == LKS_CT_SART && !o->shuffle && fabs(theta[1] - theta[0]) < 5)
         lks_note(p, "sart converges slowly when successive angles are close; add shuffle=yes");
     profile f = profile_of(o, sinograms);
-    if (!o->mend_columns && has_bad_columns(o, sinograms + o->batch / 2 * o->angles * o->bins, f.peak))
+    const float *middle = sinograms + o->batch / 2 * o->angles * o->bins;
+    if (!o->mend_columns && has_bad_columns(o, middle, f.peak))
         lks_note(
             p, "some columns of the sinogram stand out from their neighbours, which makes rings and streaks; "
                "if the detector is at fault, add bad_columns=mend");
@@ -139,5 +170,5 @@ void ct_advise(lks_problem *p, const lks_ct_options *o, const float *sinograms, 
             p, "the sinogram looks like raw counts or transmissions, and is reconstructed as if it held "
                "absorbances; give flats=FILE, flats=LEVEL, or the bins that see the open beam as air=0..29");
     else if (o->operation <= LKS_CT_DFI)
-        advise_on_geometry(p, o, f, theta);
+        advise_on_geometry(p, o, middle, f, theta);
 }

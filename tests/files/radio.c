@@ -50,6 +50,7 @@ Test(radio_run, images_a_capture_without_its_outrigger)
     const char *output = shell_exits(0, IMAGE "voltages=capture.dat image=sky.npy");
     assert_has(output, "zero gain for 1 outrigger, far from the rest: stand 40");
     assert_lacks(output, "off the grid");
+    assert_lacks(output, "one cell");
     assert_image_is_right(&p, load_scratch("sky.npy", "4x24x32x32"), 1000, NULL);
 }
 
@@ -83,6 +84,9 @@ Test(radio_run, takes_gains_and_taps_from_files)
             "resolution=4 channels=2 image=sky.npy";
     assert_has(shell_exits(0, "%s", command), "of 12 antennas are off the grid");
     assert_image_is_right(&p, load_scratch("sky.npy", "4x2x16x16"), 1000, NULL);
+
+    assert_has(shell_exits(0, RUN "sky-image voltages=v.npy positions=p.npy f0=74 df=0.025 image=flat.npy"),
+               "no wider than one cell");
 
     ((float *)p.gains)[5] = NAN;
     save_scratch("g.npy", LKS_C64, LKS_SHAPE(5, 12, 2), p.gains);

@@ -101,6 +101,27 @@ Test(tomography_files, bad_input_is_refused_or_pointed_out)
                    commands[i].message);
 }
 
+Test(tomography_files, a_note_says_when_the_axis_or_the_arc_is_not_the_default)
+{
+    enum { VIEWS = 180, WIDTH = 100 };
+    static const struct {
+        double center, arc;
+        const char *remedy;
+    } scans[] = {{54, 180, "center=auto"}, {45, 180, "center=45"}, {49.5, 360, "arc=360"}};
+    for (size_t i = 0; i < COUNT_OF(scans); i++) {
+        double *theta = ct_angles(VIEWS, scans[i].arc, 0);
+        float *sinogram = until_the_end(zeroed((size_t)VIEWS * WIDTH, sizeof *sinogram));
+        for (int at = 0; at < VIEWS * WIDTH; at++) {
+            double u = (double)(at % WIDTH) - scans[i].center - 10 * cos(theta[at / WIDTH] * M_PI / 180);
+            sinogram[at] = (float)sqrt(fmax(20 * 20 - u * u, 0));
+        }
+        save("in.npy", LKS_F32, LKS_SHAPE(VIEWS, WIDTH), sinogram);
+        static const char run[] = "cd $SCRATCH && lockstep run ct-reconstruct sinogram=in.npy slice=out.npy";
+        assert_has(shell_exits(0, run), "don't mirror each other");
+        assert_lacks(shell_exits(0, "%s %s", run, scans[i].remedy), "don't mirror each other");
+    }
+}
+
 /* Each fault draws the note that names its option, and with that option there is nothing more to say. */
 Test(tomography_files, a_note_points_to_the_option_that_a_scan_needs)
 {
