@@ -188,8 +188,8 @@ static lks_status describe_stack(const char *path, folder *f, array_source *sour
 lks_status open_folder(const char *path, array_source *source)
 {
     folder *f = zeroed(1, sizeof *f);
-    *source =
-        (array_source){.read = read_members, .remark = describe_members, .close = close_folder, .state = f};
+    *source = (array_source){
+        .read = read_members, .remark = describe_members, .close = close_folder, .state = f, .stacked = true};
     lks_status status = describe_stack(path, f, source);
     if (status.code) {
         close_folder(source);

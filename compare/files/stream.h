@@ -16,7 +16,8 @@ typedef struct array_source {
     char *(*remark)(const struct array_source *source);
     void (*close)(struct array_source *source);
     void *state;
-    bool live; /* steps come as they happen, so each result is wanted at once */
+    bool live;    /* steps come as they happen, so each result is wanted at once */
+    bool stacked; /* each step is a file or a page, so a short last axis is not thereby channels */
 } array_source;
 
 typedef struct array_sink {

@@ -274,6 +274,8 @@ static lks_status start_reading(reader *r, FILE *file, int64_t length, array_sou
         return bad_input("it is too large");
     source->type = r->stack.type;
     source->shape = upright_shape(r);
+    source->stacked = r->stack.pages == source->shape.extent[0] && r->stack.channels == 1 &&
+                      source->shape.extent[source->shape.rank - 1] > 1;
     if (r->stack.pages > 1)
         return success();
     TRY(array_create(a, source->type, source->shape));

@@ -65,6 +65,9 @@ Test(fftconv_case, a_colour_image_is_convolved_channel_by_channel)
     save("h.npy", LKS_SHAPE(2), (double[]){1, 10});
     shell_exits(0, RUN " mode=valid");
     assert_y_is(LKS_SHAPE(2, 1, 3), (double[]){12, 0, 56, 34, 0, 78});
+    write_scratch("column.csv", "1\n10\n");
+    shell_exits(0, "cd $SCRATCH && lockstep run fftconv x=x.npy h=column.csv mode=valid y=y.npy");
+    assert_y_is(LKS_SHAPE(1, 2, 3), (double[]){13, 0, 57, 24, 0, 68});
     save("h.npy", LKS_SHAPE(1, 1, 2), (double[]){1, 10});
     assert_lacks(shell_exits(0, RUN " mode=valid"), "channel by channel");
     assert_y_is(LKS_SHAPE(2, 2, 2), (double[]){10, 5, 20, 6, 30, 7, 40, 8});

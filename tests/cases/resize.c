@@ -26,6 +26,18 @@ Test(resize_case, a_stack_keeps_its_axes_whole_or_in_parts)
     assert_saved("out.npy", LKS_SHAPE(2, 1, 1), (double[]){6, 70});
 }
 
+Test(resize_case, narrow_files_or_pages_are_no_colour_image)
+{
+    save_scratch_array("t1.npy", LKS_U8, LKS_SHAPE(1, 2), (double[]){1, 3});
+    save_scratch_array("t2.npy", LKS_U8, LKS_SHAPE(1, 2), (double[]){20, 40});
+    shell_exits(0, RUN "'src=t?.npy' width=height=1 dst=out.npy");
+    assert_saved("out.npy", LKS_SHAPE(2, 1, 1), (double[]){2, 30});
+    if (shell(RUN "'src=t?.npy' width=2 height=1 dst=pages.tif").status == 3)
+        cr_skip_test("this build has no TIFF");
+    shell_exits(0, RUN "src=pages.tif width=height=1 dst=out.npy");
+    assert_saved("out.npy", LKS_SHAPE(2, 1, 1), (double[]){2, 30});
+}
+
 Test(resize_case, axes_beyond_a_stacks_are_dropped_if_they_have_length_1_and_else_refused)
 {
     const double pixels[24] = {1, 3, 5, 7, 9, 11};

@@ -37,7 +37,7 @@ static lks_status open_inputs(binding *b)
     if (!h_path)
         return success();
     TRY(open_source(h_path, &h));
-    if (!has_channels(&x.shape) || h.shape.rank > 2) {
+    if (!has_channels(&x.shape) || x.stacked || h.shape.rank > 2) {
         binding_add_source(b, "h", h);
         return has_channels(&h.shape) && is_picture(h_path)
                    ? bad_input("%.300s has %d channels, and h must be grey", h_path, (int)h.shape.extent[2])
@@ -47,7 +47,9 @@ static lks_status open_inputs(binding *b)
     TRY(source_load(&h, &taps));
     const int64_t *extent = taps.shape.extent;
     taps.shape = taps.shape.rank == 2 ? LKS_SHAPE(extent[0], extent[1], 1)
+                 : taps.column        ? LKS_SHAPE(extent[0], 1, 1)
                                       : LKS_SHAPE(1, shape_elements(&taps.shape), 1);
+    taps.column = false;
     binding_add_array(b, "h", taps);
     binding_note(b,
                  "x is %s, which is taken for an image, and convolved channel by channel; for a volume, give "

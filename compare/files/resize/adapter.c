@@ -41,8 +41,8 @@ static lks_status drop_leading_ones(array_source *source)
     return source_of_array(&a, source);
 }
 
-/* Three axes are [H][W][C] if the last could be channels, and no batch is named. A grey stack gains a last
- * axis of 1, and the binding's state says so. */
+/* Three axes are [H][W][C] if the last could be channels, and neither the file nor `batch` makes them a
+ * stack. A grey stack gains a last axis of 1, and the binding's state says so. */
 static lks_status bind_images(binding *b, const char *path, double src_size[2])
 {
     array_source source;
@@ -50,7 +50,7 @@ static lks_status bind_images(binding *b, const char *path, double src_size[2])
     lks_shape *shape = &source.shape;
     if (has_too_many_axes(shape) && shape->extent[0] == 1 && !source.open_ended)
         TRY(drop_leading_ones(&source));
-    if (shape->rank == 3 && (shape->extent[2] > MOST_CHANNELS || size_in(b, "batch") > 1)) {
+    if (shape->rank == 3 && (shape->extent[2] > MOST_CHANNELS || source.stacked || size_in(b, "batch") > 1)) {
         shape->extent[shape->rank++] = 1;
         binding_set_state(b, zeroed(1, 1));
     }
