@@ -63,6 +63,13 @@ Test(plugin_cache, a_header_that_is_only_asked_after_appears)
     assert_notices("#if __has_include(\"k.h\")\n#define FACTOR 3\n#endif", "true", "touch k.h");
 }
 
+Test(plugin_cache, a_file_that_only_the_assembler_reads_is_edited)
+{
+    assert_notices("__asm__(\".pushsection .rodata; digit: .incbin \\\"digit\\\"; .popsection\");\n"
+                   "extern const char digit;\n#define FACTOR (digit - '0')",
+                   "echo 2 >digit", "echo 3 >digit");
+}
+
 /* This flag leaves the preprocessed text as it is. */
 #define BY_A_FLAG "enum e { E };\n#define FACTOR (sizeof(enum e) / 2)"
 

@@ -122,6 +122,21 @@ static lks_status check_module(const plugin_build *b, const char *path)
                : success();
 }
 
+/* The assembler may be told to read files of its own, of which the compiler knows nothing. */
+static bool assembler_reads_files(const char *preprocessed)
+{
+    FILE *file = fopen(preprocessed, "re");
+    char *line = NULL;
+    size_t room = 0;
+    bool found = false;
+    while (file && !found && getline(&line, &room, file) > 0)
+        found = strstr(line, ".incbin") || strstr(line, ".include ");
+    free(line);
+    if (file)
+        fclose(file);
+    return found;
+}
+
 /* *entry stays NULL if the compiler can't say what it would read. The scan also writes Fortran's modules,
  * which later sources need. */
 static lks_status find_entry(const plugin_build *b, int index, char **entry)
@@ -144,7 +159,7 @@ static lks_status find_entry(const plugin_build *b, int index, char **entry)
         status = check_module(b, inputs.at[i]);
     }
     char *key = text_of("object %" PRIx64, hash);
-    if (!status.code && scanned && inputs.count)
+    if (!status.code && scanned && inputs.count && !assembler_reads_files(text))
         status = cache_entry(key, entry);
     texts_free(&inputs);
     free(key);
