@@ -71,6 +71,9 @@ static lks_status open_pipe(const char *path, FILE *pipe, const char *columns, a
     int64_t length = 0;
     setvbuf(pipe, NULL, _IONBF, 0);
     start.length = fread(start.bytes, 1, sizeof start.bytes, pipe);
+    if (!start.length)
+        return bad_input(
+            "the pipe is empty, or has been read already: only lockstep run reads an input just once");
     TRY(choose_reader(path, &start, &reader));
     if (reader == &npy_codec)
         return open_npy_pipe(pipe, &start, source);

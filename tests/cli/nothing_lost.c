@@ -76,6 +76,14 @@ Test(nothing_lost, a_plugin_moves_no_file_and_eats_no_input)
     assert_has(read_whole(scratch_path("y.csv")), "2\n4\n2\n4\n");
 }
 
+Test(nothing_lost, a_pipe_that_a_check_has_used_up_is_named_as_the_cause)
+{
+    write_plugin("k.c", "", USUAL);
+    write_scratch("x.csv", "1\n2\n");
+    shell_exits(0, IN_SCRATCH "lockstep run k.c x=x.csv y=y.npy");
+    assert_has(shell_exits(2, IN_SCRATCH "cat y.npy | lockstep check k.c x=-"), "has been read already");
+}
+
 Test(nothing_lost, an_unfinished_run_is_kept_when_its_command_is_run_again)
 {
     static const char again[] = IN_SCRATCH "lockstep check " SMALL ",3 -o r";
