@@ -1,14 +1,12 @@
 #include "reference/radio/oracle.h"
 
 #include "common/status.h"
-#include "common/vectorise.h"
 #include "reference/radio/station_oracle.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
 
 static double nibble(int bits)
 {
@@ -69,42 +67,41 @@ static const uint8_t *voltages_at(const oracle_station *s, int64_t t, int64_t ch
            (t * s->o->band + s->o->first_channel + channel) * s->o->antennas * s->o->polarisations;
 }
 
-/* The sum of weight x voltage over one sample's inputs. The weights are all the real parts, then the rest. */
-VECTORISED static double complex field(const double *weights, const uint8_t *v, int64_t inputs)
+/* For one sample: the sum of weight x voltage over the antennas in each of the plane's polarisations, and the
+ * product of the two. `decoded` holds sample() of each byte. */
+static double complex product_of_fields(const lks_sky_image_options *o, const plane *p, const uint8_t *v,
+                                        const double complex *decoded, const double complex *weights)
 {
-    double re = 0, im = 0;
-#pragma omp simd reduction(+ : re, im)
-    for (int64_t i = 0; i < inputs; i++) {
-        re += weights[i] * nibble(v[i] / 16) - weights[inputs + i] * nibble(v[i] % 16);
-        im += weights[i] * nibble(v[i] % 16) + weights[inputs + i] * nibble(v[i] / 16);
-    }
-    return re + im * I;
+    double re[2] = {0, 0}, im[2] = {0, 0};
+    int sides = p->pols[0] == p->pols[1] ? 1 : 2;
+    for (int side = 0; side < sides; side++)
+        for (int64_t a = 0; a < o->antennas; a++) {
+            double complex w = weights[2 * a + side], x = decoded[v[a * o->polarisations + p->pols[side]]];
+            re[side] += creal(w) * creal(x) - cimag(w) * cimag(x);
+            im[side] += creal(w) * cimag(x) + cimag(w) * creal(x);
+        }
+    return CMPLX(re[0], im[0]) * CMPLX(re[sides - 1], -im[sides - 1]);
 }
 
-/* `weights` has room for four for each input. */
+/* `weights` has room for two for each antenna. */
 static double channel_pixel(const oracle_station *s, const plane *p, int64_t channel, int64_t frequency,
-                            double *weights)
+                            const double complex *decoded, double complex *weights)
 {
     const lks_sky_image_options *o = s->o;
-    int64_t n = o->image_size, pols = o->polarisations, inputs = o->antennas * pols;
+    int64_t n = o->image_size;
     double complex sum = 0;
-    memset(weights, 0, 4 * inputs * sizeof *weights);
     for (int64_t a = 0, line = channel * o->antennas * 2; a < o->antennas; a++, line += 2) {
-        double complex both = beam(s, line, frequency / n) * beam(s, line + 1, frequency % n), weight[2];
-        for (int side = 0; side < 2; side++) {
-            weight[side] = both * gain_of(s->of, o->first_channel + channel, a, p->pols[side]);
-            weights[2 * side * inputs + a * pols + p->pols[side]] = creal(weight[side]);
-            weights[(2 * side + 1) * inputs + a * pols + p->pols[side]] = cimag(weight[side]);
-        }
+        double complex both = beam(s, line, frequency / n) * beam(s, line + 1, frequency % n), own = 0;
+        for (int side = 0; side < 2; side++)
+            weights[2 * a + side] = both * gain_of(s->of, o->first_channel + channel, a, p->pols[side]);
         for (int64_t t = p->first; t < p->end && o->remove_autos; t++) {
-            const uint8_t *v = voltages_at(s, t, channel) + a * pols;
-            sum -= weight[0] * sample(v[p->pols[0]]) * conj(weight[1] * sample(v[p->pols[1]]));
+            const uint8_t *v = voltages_at(s, t, channel) + a * o->polarisations;
+            own += decoded[v[p->pols[0]]] * conj(decoded[v[p->pols[1]]]);
         }
+        sum -= weights[2 * a] * conj(weights[2 * a + 1]) * own;
     }
-    for (int64_t t = p->first; t < p->end; t++) {
-        const uint8_t *v = voltages_at(s, t, channel);
-        sum += field(weights, v, inputs) * conj(field(weights + 2 * inputs, v, inputs));
-    }
+    for (int64_t t = p->first; t < p->end; t++)
+        sum += product_of_fields(o, p, voltages_at(s, t, channel), decoded, weights);
     return (p->imaginary ? cimag(sum) : creal(sum)) *
            (s->flattening ? s->flattening[channel * n * n + frequency] : 1);
 }
@@ -115,17 +112,20 @@ lks_status sky_image_oracle(const sky_problem *p, int64_t count, const int64_t *
     TRY(oracle_station_init(&s, p));
     int64_t n = s.o->image_size;
     bool short_of_memory = false;
+    double complex decoded[UINT8_MAX + 1];
+    for (int byte = 0; byte <= UINT8_MAX; byte++)
+        decoded[byte] = sample((uint8_t)byte);
 #pragma omp parallel reduction(|| : short_of_memory)
     {
-        double *weights = calloc(8 * s.o->antennas, sizeof *weights);
+        double complex *weights = calloc(2 * s.o->antennas, sizeof *weights);
         short_of_memory = !weights;
 #pragma omp for
         for (int64_t i = 0; i < count; i++) {
             plane at = plane_at(s.o, positions[i] / (n * n));
             values[i] = 0;
             for (int64_t channel = at.channel; weights && channel < at.channel + s.o->average; channel++)
-                values[i] +=
-                    channel_pixel(&s, &at, channel, frequency_of(n, positions[i] % (n * n)), weights);
+                values[i] += channel_pixel(&s, &at, channel, frequency_of(n, positions[i] % (n * n)), decoded,
+                                           weights);
         }
         free(weights);
     }

@@ -87,7 +87,8 @@ typedef struct {
 static inline tap tap_at(const ct_model *m, int64_t angle, double u, int which)
 {
     int bin = (int)(u + 1) - 1 + which, nearest = LESSER(GREATER(bin, 0), (int)m->o->bins - 1);
-    return (tap){nearest, weight(m, angle, u, bin) * (bin == nearest)};
+    /* Further off there is no weight either. A comparison here would keep loops from being vectorised. */
+    return (tap){nearest, weight(m, angle, u, bin + 3 * (bin - nearest))};
 }
 
 enum { RUN = 32 };
