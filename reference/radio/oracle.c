@@ -133,7 +133,7 @@ lks_status sky_image_oracle(const sky_problem *p, int64_t count, const int64_t *
     return short_of_memory ? out_of_memory("the sky image's oracle") : success();
 }
 
-/* The sum over antennas of |gain| |taps_y|_1 |taps_x|_1 |v|_2. */
+/* The sum over antennas of |gain| |taps_y|_1 |taps_x|_1 |v|_2, of the taps that land on the grid. */
 static double amplitude(const oracle_station *s, const plane *p, int64_t channel, int64_t pol)
 {
     double sum = 0;
@@ -143,8 +143,10 @@ static double amplitude(const oracle_station *s, const plane *p, int64_t channel
             double complex v = sample(voltages_at(s, t, channel)[a * s->o->polarisations + pol]);
             power += creal(v) * creal(v) + cimag(v) * cimag(v);
         }
-        for (int64_t t = 0; t < 2 * k; t++)
-            spread[t / k] += fabs(s->taps[(channel * s->o->antennas + a) * 2 * k + t]);
+        for (int64_t t = 0, line = (channel * s->o->antennas + a) * 2; t < 2 * k; t++) {
+            int64_t cell = s->first_cell[line + t / k] + t % k;
+            spread[t / k] += cell >= 0 && cell < s->o->image_size ? fabs(s->taps[line * k + t]) : 0;
+        }
         sum +=
             cabs(gain_of(s->of, s->o->first_channel + channel, a, pol)) * spread[0] * spread[1] * sqrt(power);
     }
