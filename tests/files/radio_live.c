@@ -172,6 +172,21 @@ Test(radio_live, a_fits_file_grows_into_what_a_recording_would_give)
                    "--part 8 && cmp file.fits live.fits");
 }
 
+Test(radio_live, a_retuned_sender_is_not_called_damaged)
+{
+    test_capture c;
+    observe(&c);
+    listener l = start(IMAGE "accumulate=8 image=sky.npy");
+    for (int i = 0; i < SAMPLES * BLOCKS; i++)
+        send_frame(&l, &c, i);
+    await_images("sky.npy", 2);
+    c.bytes[12] ^= 1; /* the first channel's high byte */
+    send_frame(&l, &c, 0);
+    const char *output = finish(&l, SIGINT, 0);
+    assert_has(output, "1 frame skipped for having other channels");
+    assert_lacks(output, "damaged");
+}
+
 Test(radio_live, a_duration_ends_the_run)
 {
     test_capture c;

@@ -48,7 +48,7 @@ struct assembler {
     copy_list to_ring, to_place;
     int64_t copied; /* the samples before it have no copies waiting */
 
-    int64_t placed, missing, misfits, late, gaps;
+    int64_t placed, missing, strangers, leaps, late, gaps;
 };
 
 /* One board's stands are a part of each channel's row. With no payload, it writes zeros. */
@@ -129,9 +129,12 @@ static bool hold_next_frame(assembler *a)
         frame f = *next;
         a->taken++;
         int64_t gap = sample_of(a, f.ticks) - a->end;
-        if (!formats_equal(f.format, a->layout.format) || a->layout.block_of[f.first_channel] < 0 ||
-            (gap >= a->layout.window && !is_borne_out(a, &f))) {
-            a->misfits++;
+        if (!formats_equal(f.format, a->layout.format) || a->layout.block_of[f.first_channel] < 0) {
+            a->strangers++;
+            continue;
+        }
+        if (gap >= a->layout.window && !is_borne_out(a, &f)) {
+            a->leaps++;
             continue;
         }
         a->gaps += gap > LONGEST_GAP;
@@ -223,7 +226,8 @@ char *assembler_losses(const assembler *a)
         add_count(&text, a->placed, "frame", a->missing ? "received" : "received, and none lost");
     add_count(&text, a->missing, "missing frame", "read as zeros");
     add_count(&text, a->feed->overrun, "packet", "dropped because computing fell behind");
-    add_count(&text, a->feed->damaged + a->misfits, "damaged frame", "skipped");
+    add_count(&text, a->feed->damaged + a->leaps, "damaged frame", "skipped");
+    add_count(&text, a->strangers, "frame", "skipped for having other channels or stands than at the start");
     add_count(&text, a->late, "repeated or very late frame", "dropped");
     add_count(&text, a->gaps, "gap", "of over a second closed");
     add_count(&text, a->feed->cut_short, "part frame", "at the end ignored");
