@@ -80,7 +80,7 @@ static double complex product_of_fields(const lks_sky_image_options *o, const pl
             re[side] += creal(w) * creal(x) - cimag(w) * cimag(x);
             im[side] += creal(w) * cimag(x) + cimag(w) * creal(x);
         }
-    return CMPLX(re[0], im[0]) * CMPLX(re[sides - 1], -im[sides - 1]);
+    return (re[0] + im[0] * I) * (re[sides - 1] - im[sides - 1] * I);
 }
 
 /* `weights` has room for two for each antenna. */
