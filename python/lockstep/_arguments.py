@@ -61,8 +61,8 @@ def results_of(returned: Any) -> dict[str, Any]:
     """Each array or number that was returned, by the name of its output."""
     if isinstance(returned, Mapping):
         return {str(name): value for name, value in returned.items() if value is not None}
-    if isinstance(returned, tuple) and hasattr(returned, "_fields"):
-        return results_of(dict(zip(returned._fields, returned, strict=True)))
+    if isinstance(returned, tuple) and (names := getattr(returned, "__match_args__", None)):  # a named tuple
+        return results_of(dict(zip(names, returned, strict=True)))
     if not isinstance(returned, tuple | list):
         return {} if returned is None else {"out": returned}
     values = [value for part in returned for value in results_of(part).values()]

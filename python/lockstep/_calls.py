@@ -14,7 +14,7 @@ from ._arguments import bind, results_of
 from ._arrays import Library, is_real, library, library_of, type_name
 from ._cases import Unsupported, Variant
 from ._layout import usual_arguments
-from ._problems import Mismatch, Problems, callback, give_reason, keep
+from ._problems import Mismatch, Problems, callback, explain, give_reason, keep
 
 # torch.compile falls back to eager code, silently, after 8 shapes; a check tries far more.
 _RECOMPILATIONS = 1000
@@ -58,6 +58,8 @@ class Call:
         self.variant, self.arrays = variant, _library_for(variant)
         self.arrays.use_stream(_stream_of(p))
         self.layout = layout = problems.layout(p)
+        if layout.obstacle:
+            raise Unsupported(f"the reference or a generator raises {explain(layout.obstacle)}")
         self.views = problems.views(p, layout, self.arrays, as_stored=True)
         case, values = problems.case, problems.values(p)
         learnt = [name for name in layout.returned if case.reference and name not in case.arrays]

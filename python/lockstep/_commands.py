@@ -19,7 +19,7 @@ from ._cases import Case
 from ._results import BAD_USAGE, Result
 from ._specs import word_for
 
-OPTIONS = ("seed", "timeout", "require_gpu", "thorough", "rtol", "atol", "save", "sanitize", "junit", "warm", "strict")
+OPTIONS = ("seed", "timeout", "require_gpu", "thorough", "rtol", "atol", "save", "sanitize", "junit", "warm", "strict", "jobs")
 
 
 def main() -> NoReturn:

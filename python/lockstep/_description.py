@@ -12,7 +12,7 @@ from ._arguments import bind, results_of
 from ._arrays import library_of
 from ._cases import Case, Unsupported, Variant
 from ._layout import Buffer, generate, host_library, stored_shape, type_code, usual_arguments
-from ._problems import Mismatch, Problems, callback, explain, keep, view
+from ._problems import Mismatch, Problems, callback, explain, keep, note, view
 from ._specs import Function, Values, evaluate
 
 _MOST_AXES = 6
@@ -50,7 +50,11 @@ class Description(Problems):
         case, engine, values = self.case, self.engine, self.values(p)
         assert case.reference
         require(case.reference, values)
-        buffers = self.layout(p).buffers
+        try:
+            buffers = self.layout(p).buffers
+        except Exception as error:
+            note(f"{case.name}'s problems are left out where its reference or a generator raises {type(error).__name__}")
+            raise
         handles = {name: self._add_buffer(p, name, buffer) for name, buffer in buffers.items()}
         for name, buffer in buffers.items():
             self._declare_options(handles[name], name, buffer, values)
@@ -85,8 +89,8 @@ class Description(Problems):
             engine.lks_set_checker(b, self._callback(callback, "checker", name))
         if spec.residual:
             engine.lks_set_residual(b, self._callback(keep, "residual", name), spec.residual[1])
-        if spec.strided:
-            engine.lks_allow_pitch(b, max(len(buffer.shape) - 2, 0))
+        if spec.strided or spec.stepped:
+            engine.lks_allow_pitch(b, max(len(stored_shape(buffer)) - 2, 0))
         if spec.tolerance:
             engine.lks_set_tolerance(b, *spec.tolerance)
         if spec.error:

@@ -1,5 +1,6 @@
 """A case from example arguments: they give the types, and the reference shows what else it will take."""
 
+import contextlib
 import dataclasses
 import functools
 import math
@@ -8,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ._arguments import parameters_of
+from ._arguments import bind, parameters_of
 from ._arrays import Library, is_real, library, library_of, type_name
 from ._cases import Case, Variant, name_of
 from ._commands import OPTIONS, run_case
@@ -28,7 +29,8 @@ def array_like(example: Any, extents: tuple[str, ...]) -> Array:
     by_stride = iter(sorted(moving, key=lambda axis: -abs(strides[axis])))
     order = tuple(next(by_stride) if axis in moving else axis for axis in range(len(shape)))
     padded = len(moving) > 1 and max(abs(strides[axis]) * shape[axis] for axis in moving) > math.prod(shape)
-    array = Array("input", type, extents, order=order or None, strided=padded)
+    stepped = min((abs(strides[axis]) for axis in moving), default=1) > 1
+    array = Array("input", type, extents, order=order or None, strided=padded, stepped=stepped)
     if is_real(type) or type == "bool":
         return array
     lo, hi = int(example.min()), int(example.max())
@@ -130,6 +132,16 @@ def case_from_examples(reference: Function, arguments: Mapping[str, Any], vary: 
     return case
 
 
+def _refuse_unused(arguments: Mapping[str, Any], functions: tuple[Function, ...]) -> None:
+    unused = set(arguments)
+    for function in functions:
+        with contextlib.suppress(TypeError):  # it also takes an output or a size
+            unused -= bind(function, arguments, list(arguments))[1]
+        unused -= {p.name for p in parameters_of(function)}
+    if unused:
+        raise TypeError(f"{', '.join(sorted(unused))}: that is no option, and neither the reference nor a port takes it")
+
+
 def _run(command: str, reference: Function, ports: tuple[Function, ...], keywords: dict[str, Any]) -> Result:
     if isinstance(reference, Case) and reference.reference:
         reference = reference.reference.function
@@ -142,6 +154,7 @@ def _run(command: str, reference: Function, ports: tuple[Function, ...], keyword
     gradients = take(["gradients"])
     if not ports:
         raise TypeError(f"lockstep.{command} takes a reference, and then at least one port")
+    _refuse_unused(keywords, (reference, *ports))
     case = case_from_examples(reference, keywords, vary, **gradients)
     assert case.reference
     arrays = declared.pop("arrays", case.reference.arrays)

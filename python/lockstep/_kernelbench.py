@@ -100,7 +100,18 @@ class Problem:
         for layer in model.modules():
             if isinstance(layer, self.torch.nn.modules.dropout._DropoutNd):
                 layer.eval()
+        for weight in model.parameters():
+            self._vary_if_constant(weight)
         return model
+
+    def _vary_if_constant(self, weight: Any) -> None:
+        """A norm's scale and shift start as ones and zeros, which a port could ignore. The noise depends on the count
+        and the value alone, so that both sides get the same under any name."""
+        if weight.is_floating_point() and weight.numel() > 1 and weight.min() == weight.max():
+            generator = self.torch.Generator().manual_seed(_SEED + bool(weight.max()))
+            inputs_each = weight.numel() // weight.squeeze().shape[0]
+            noise = self.torch.rand(weight.shape, generator=generator, device="cpu", dtype=self.torch.float32) - 0.5
+            weight.add_(noise.to(weight) / inputs_each**0.5)
 
     def _caller(self, model: Any) -> Any:
         return lambda **given: model()(*[given[n].clone() if n in self.copied else given[n] for n in self.names])

@@ -1,6 +1,8 @@
 """A problem's arrays. The outputs' types and shapes are learnt by calling the reference."""
 
+import contextlib
 import dataclasses
+import functools
 import itertools
 import math
 import warnings
@@ -11,8 +13,8 @@ import numpy as np
 
 from ._arguments import bind, parameters_of, results_of
 from ._arrays import TYPES, Library, Shape, is_real, library, library_of, type_name
-from ._cases import Case
-from ._specs import Array, Size, Values, evaluate, output
+from ._cases import Case, Unsupported
+from ._specs import Array, Choice, Real, Size, Values, evaluate, output
 
 # Far enough to show an extent that stops growing, and near enough for a quadratic reference to be quick.
 _LARGEST_PROBE = 2053
@@ -28,6 +30,7 @@ class Layout(NamedTuple):
     buffers: dict[str, Buffer]
     returned: list[str]  # in the order in which the reference returns them
     gradients: dict[str, str]  # the array that holds the gradient of an input or an output
+    obstacle: Exception | None = None  # what the reference raised, so that its outputs are unknown
 
 
 class Behaviour(NamedTuple):
@@ -162,11 +165,29 @@ class Layouts:
             self.seen[repr(values)] = _behaviour(self.case, values)
         return self.rules[options] or self.seen[repr(values)]
 
+    @functools.cached_property
+    def _ever_works(self) -> bool:
+        for end in (0, -1):
+            values = {
+                name: p.values[end] if isinstance(p, Choice | Real) else (p.lo, p.hi)[end]
+                for name, p in self.case.parameters.items()
+            }
+            for point in self._probes():
+                with contextlib.suppress(Exception):
+                    return bool(_behaviour(self.case, values | point))
+        return False
+
     def __call__(self, values: Values) -> Layout:
         buffers = {name: Buffer(a.type_in(values), a.shape_in(values), a) for name, a in self.case.arrays.items()}
         returned = [name for name, array in self.case.arrays.items() if array.role == "output"]
         if not returned:
-            behaviour = self._behaviour(values)
+            try:
+                behaviour = self._behaviour(values)
+            except Exception as error:
+                if isinstance(error, Unsupported) or not self._ever_works:
+                    raise
+                # The engine leaves out what can't be described. With a token output, it counts a skip instead.
+                return Layout({"out": Buffer("f32", (), output())}, ["out"], {}, error)
             returned = list(behaviour.types)
             for name in behaviour.in_place:
                 buffers[name] = buffers[name]._replace(spec=dataclasses.replace(buffers[name].spec, role="inout"))
@@ -193,9 +214,9 @@ class Layouts:
 
 
 def stored_shape(buffer: Buffer) -> Shape:
-    """As the engine has it: in the order of memory, and with at least one axis."""
+    """As the engine has it: in the order of memory, and with at least one axis. Stepped elements are rows of one."""
     order = buffer.spec.order or range(len(buffer.shape))
-    return tuple(buffer.shape[axis] for axis in order) or (1,)
+    return tuple(buffer.shape[axis] for axis in order) + (1,) * (buffer.spec.stepped or not buffer.shape)
 
 
 def type_code(buffer: Buffer) -> int:

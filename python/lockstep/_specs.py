@@ -23,6 +23,8 @@ def _compiled(formula: str) -> Any:
 
 def evaluate(formula: str | float, values: Values) -> Any:
     """A number, or the value of an expression in a problem's parameters."""
+    if callable(formula):
+        raise TypeError('a condition or an amount is written as text, such as "n > 8", and not as a function')
     return eval(_compiled(formula), {**_IN_FORMULAS, **values}) if isinstance(formula, str) else formula
 
 
@@ -45,6 +47,7 @@ class Array:
     optional: bool = False
     unread: bool | str = False
     strided: bool = False
+    stepped: bool = False
     order: tuple[int, ...] | None = None
     unwritten: bool = False
     tolerance: tuple[float, float] | None = None

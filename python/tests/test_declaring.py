@@ -84,3 +84,32 @@ def test_a_mistake_is_refused_where_it_is_written(keywords, words):
 
 def test_a_case_is_still_its_function():
     assert lockstep.case(x="f32[4]")(abs)(-3) == 3
+
+
+def test_sizes_at_which_the_reference_raises_are_counted_as_skipped(folder):
+    plugin = folder.plugin("""
+        @lockstep.case(x="f32[n]", n=(1, 100))
+        def ramp(x):
+            return x * np.arange(8, dtype="f4")[: len(x)]
+
+        ramp.variant(lambda x: x * np.arange(len(x), dtype="f4"), name="port")
+    """)
+    run = folder.run("check", plugin, "n=7,9,11")
+    assert {r["params"]["n"]: r["verdict"] for r in run.results("ramp/port")} == {7: "pass", 9: "skip", 11: "skip"}
+    assert "raises ValueError" in run.text and "weak pass" in run.text
+
+
+def test_a_function_as_a_condition_is_refused(folder):
+    run = folder.run("check", folder.plugin('lockstep.case(x="f32[n]", n=(1, 9), condition=lambda n: n > 8)(abs)'))
+    assert run.status == 2 and "is written as text" in run.text
+
+
+def test_a_repeated_index_is_named(folder):
+    plugin = folder.plugin("""
+        @lockstep.case(x="f32[n]", n=(2, 9), out=lockstep.output(any_tie="x"))
+        def order(x):
+            return x.argsort()
+
+        order.variant(lambda x: np.array([list(x).index(value) for value in sorted(x)]), name="first_equal")
+    """)
+    assert "repeats an earlier index" in folder.run("check", plugin, "n=9").finding("order/first_equal")["what"]

@@ -58,3 +58,16 @@ def test_a_sweep_has_times_and_charts():
 def test_what_the_reference_raises_on_the_example_comes_through():
     with pytest.raises(ZeroDivisionError):
         lockstep.check(lambda x: 1 // 0, abs, x=np.ones(3))
+
+
+def test_the_example_keeps_its_step():
+    def as_if_dense(x):
+        return 2 * np.lib.stride_tricks.as_strided(x, x.shape, (4,))
+
+    result = lockstep.check(lambda x: 2 * x, lambda x: x + x, as_if_dense, x=rng.random(16, "f4")[::2], vary=False)
+    assert [failure["variant"] for failure in result.failures] == ["as_if_dense"]
+
+
+def test_a_misspelt_keyword_is_refused():
+    with pytest.raises(TypeError, match="esp, sead: that is no option"):
+        lockstep.check(lambda x, eps=0.1: x + eps, lambda x: x + 0.1, x=np.ones(3), esp=1, sead=1, jobs=1)

@@ -80,6 +80,28 @@ def test_kernelbench_files_are_judged_unedited(folder):
     assert run.verdicts("problem/no_relu") == {"fail"}
 
 
+def test_a_port_may_rename_the_weights_of_a_norm_but_not_ignore_them(folder):
+    template = """
+        import torch
+
+        class {0}(torch.nn.Module):
+            def __init__(self):
+                super().__init__()
+                self.{1} = torch.nn.LayerNorm(8)
+
+            def forward(self, x):
+                return {2}
+
+        def get_inputs():
+            return [torch.randn(3, 8)]
+    """
+    folder.write("problem.py", template.format("Model", "norm", "self.norm(x)"))
+    folder.write("renamed.py", template.format("ModelNew", "mine", "self.mine(x)"))
+    folder.write("ignores.py", template.format("ModelNew", "norm", "torch.layer_norm(x, [8])"))
+    run = folder.run("check", "problem.py", "renamed.py", "ignores.py")
+    assert run.verdicts("problem/renamed") == {"pass"} and run.verdicts("problem/ignores") == {"fail"}
+
+
 def run_script(folder, text):
     folder.write("script.py", text)
     environment = {**os.environ, "PYTHONPATH": os.pathsep.join([os.path.dirname(lockstep.__path__[0]), *sys.path])}

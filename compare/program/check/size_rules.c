@@ -130,10 +130,11 @@ static bool find_rule(const job *j, const diagnosis *d, const text_list *sizes, 
         top = GREATER(top, top_of(j, *name));
     while (common <= largest && !try_for_all(j, d, sizes, common, rule))
         common = next_multiple(common);
-    bool unproven = common > largest || 3 * common > top; /* by a multiple that is no power of two */
+    bool unproven = common > largest || 3 * common > top;          /* by a multiple that is no power of two */
+    bool lone = 2 * common > top && !obeys(common, POWERS_OF_TWO); /* one size that passes makes no rule */
     if (unproven && try_for_all(j, d, sizes, POWERS_OF_TWO, rule))
         common = POWERS_OF_TWO;
-    else if (unproven && (common > largest || !try_for_all(j, d, sizes, common, rule)))
+    else if (unproven && (common > largest || lone || !try_for_all(j, d, sizes, common, rule)))
         return false;
     EACH (size, *rule) {
         if (size->number == 1)

@@ -2,6 +2,7 @@
 
 #include "compare/worker/causes/from_reruns.h"
 #include "compare/worker/causes/from_values.h"
+#include "compare/worker/judge/canonical.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -367,6 +368,10 @@ static call_evidence gather_evidence(const trial_record *t)
         q.finding = v->in_sample ? explain_sample(&q)
                                  : finding_of_mismatch(q.buffer->name, &v->comparison, &v->mismatch);
     }
+    if (!v->objection.code && !v->in_sample && q.buffer->free.ties_in &&
+        is_repeated_index(v->comparison.actual, v->mismatch.worst))
+        text_replace(&q.finding->what, "%s%s repeats an earlier index", q.buffer->name,
+                     index_as_text(&q.buffer->shape, v->mismatch.worst).text);
     return q;
 }
 
@@ -380,7 +385,9 @@ char *describe_loss(const trial_record *t)
     const judgement *seen = &t->shown->seen;
     const mismatch *m = &seen->mismatch;
     char *text =
-        text_of("%s, it loses to cancellation where the reference does not: ", data_text(t->trial->inputs));
+        text_of("%s, %s: ", data_text(t->trial->inputs),
+                t->judge.expected->black_box ? "either it or the reference loses to cancellation"
+                                             : "it loses to cancellation where the reference does not");
     const char *name = t->problem->buffers[seen->buffer].name;
     if (dtype_of(seen->comparison.actual->type)->real)
         text_add(&text, "%s has %.6Lg for %.6Lg, %.2g times the error that is allowed", name,

@@ -53,7 +53,8 @@ static bool gather_suspects(loss_test *q, const judgement *seen)
 }
 
 /* With signs changed at random nothing cancels, and the outputs show the size of their terms. Data of the
- * usual size or more may also claim the accuracy that ordinary data gets. */
+ * usual size or more may also claim the accuracy that ordinary data gets. One rounding of a typical
+ * element, which matters in 16 bits, is small too. */
 static void excuse_small_errors(loss_test *q)
 {
     const expectation *e = q->trial->judge.expected;
@@ -76,9 +77,11 @@ static void excuse_small_errors(loss_test *q)
     for (wrong_output *out = q->outputs; out < q->outputs + q->count; out++) {
         double roundoff =
             fmax(output_roundoff(&e->problem, out->buffer), declared_roundoff(e->problem.variant));
+        lks_type type = e->problem.buffers[out->buffer].type;
+        double small = fmax(uncancelled_roundoffs * roundoff * peaks[out->buffer],
+                            dtype_roundoff(type) * typical_magnitude(expected_array(e, out->buffer)));
         EACH (s, out->suspects)
-            s->excused = dtype_of(e->problem.buffers[out->buffer].type)->real &&
-                         fabs(s->error) <= uncancelled_roundoffs * roundoff * peaks[out->buffer];
+            s->excused = dtype_of(type)->real && fabs(s->error) <= small;
     }
 }
 

@@ -143,6 +143,11 @@ static void settle_ties(array *indices, const array *values)
     free(places);
 }
 
+bool is_repeated_index(const array *settled, int64_t position)
+{
+    return array_at(settled, position) == dtype_of(settled->type)->highest;
+}
+
 static void settle_signs(array *a, const array *like, int axis)
 {
     split_shape s = split_at(a, axis);

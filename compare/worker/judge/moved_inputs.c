@@ -35,8 +35,22 @@ bool is_round(double value)
     return bits_of(value) << (12 + 11) == 0;
 }
 
+/* The move is exact both ways, or is not made. Equal values move alike. */
+static double stepped_value(const lks_buffer *b, double x, const move *m)
+{
+    static const double choices[] = {-3, -2, -1, 1, 2, 3};
+    double step = dtype_spacing(b->type, x),
+           shift = step * choices[random_bits(m->seed, bits_of(x)) % COUNT_OF(choices)], reach = fabs(shift);
+    bool room = x != 0 && fabs(x) + reach <= dtype_of(b->type)->highest &&
+                dtype_spacing(b->type, fabs(x) + reach - step) == step &&
+                (!b->has_range || (x - reach >= b->range.lo && x + reach < b->range.hi));
+    return room ? x + shift * m->amount : x;
+}
+
 static double moved_value(const lks_buffer *b, const array *a, int64_t position, double x, const move *m)
 {
+    if (m->kind == MOVE_STEP)
+        return stepped_value(b, x, m);
     if (m->kind != MOVE_NUDGE && random_unit(m->seed, position) >= m->amount)
         return x;
     if (m->kind == MOVE_REPLACE)
@@ -74,7 +88,7 @@ lks_status move_inputs(const expectation *e, move m, array_set *moved)
         const lks_buffer *b = &p->buffers[i];
         const array *from = &e->inputs.at[i];
         move own = m;
-        own.seed = m.kind == MOVE_NUDGE ? m.seed : random_bits(m.seed, i);
+        own.seed = m.kind == MOVE_NUDGE || m.kind == MOVE_STEP ? m.seed : random_bits(m.seed, i);
         if (!still && (m.kind == MOVE_REPLACE ? can_replace(p, b) : is_real_input(b)))
             move_array(b, from, &own, &moved->at[i]);
     }

@@ -6,6 +6,7 @@
 
 typedef enum {
     MOVE_NUDGE,   /* each real by up to `amount` of itself. Equal values move alike, so that ties stay ties */
+    MOVE_STEP,    /* each real by a few steps of its type; an `amount` of -1 goes the other way */
     MOVE_REPLACE, /* a random `amount` of the values are swapped for others */
     MOVE_FLIP     /* a random `amount` of the reals change sign, where their range allows it */
 } move_kind;

@@ -183,27 +183,32 @@ lks_status measure_accumulation(const noise_probe *probe)
     return status;
 }
 
-/* Each of OpenMP's threads has a mode of its own. */
+/* Each of OpenMP's threads has a mode of its own. LLVM's runtime also undoes a change within a region. */
 static void set_rounding(int mode)
 {
+    fesetround(mode);
 #pragma omp parallel
     fesetround(mode);
 }
 
 /* A port's functions may be several times as far off as one rounding, and in any one element the roundings
- * may happen to cancel, so each leans on the noisier ones. A long sum gathers a bias under directed rounding
- * that no port has, and rint obeys the mode outright; the limit keeps both from excusing much. */
+ * may happen to cancel, so each leans on the noisiest. A long sum gathers a bias under directed rounding that
+ * no port has, and rint obeys the mode outright; the limit keeps both from excusing much. */
 static void raise_to_directed(const noise_probe *probe, int buffer, const double *change)
 {
-    const double multiple = 8, noisier = 0.9, limit = 0x1p-9;
+    const double multiple = 8, limit = 0x1p-9;
     const array *expected = &probe->expected->computed.at[buffer];
     int64_t scalars = array_scalars(expected);
-    double usual = typical_magnitude(expected), lean = sample_quantile(change, scalars, noisier);
+    double usual = typical_magnitude(expected), noisiest = 0;
     for (int64_t i = 0; i < scalars; i++) {
-        double most = limit * (fabs((double)array_at(expected, i)) + usual);
-        if (change[i] <= most)
-            probe->allowed[buffer][i] =
-                fmax(probe->allowed[buffer][i], multiple * fmax(change[i], lean <= most ? lean : 0));
+        double share = change[i] / (fabs((double)array_at(expected, i)) + usual);
+        noisiest = share <= limit ? fmax(noisiest, share) : noisiest;
+    }
+    for (int64_t i = 0; i < scalars; i++) {
+        double size = fabs((double)array_at(expected, i)) + usual;
+        if (isfinite(size))
+            probe->allowed[buffer][i] = fmax(probe->allowed[buffer][i],
+                                             multiple * fmax(fmin(change[i], limit * size), noisiest * size));
     }
 }
 

@@ -18,6 +18,8 @@ typedef struct {
 lks_status measure_nudges(const noise_probe *probe, int first, int runs, bool round_too);
 /* For real outputs: what a sum in another order, or in less precision than the reference's, may add. */
 lks_status measure_accumulation(const noise_probe *probe);
+/* For 16-bit outputs: what the reference loses by rounding its intermediates to 16 bits too. */
+lks_status measure_narrow_rounding(const noise_probe *probe, int first, int runs);
 /* Rounding that depends on no input, from the change under directed rounding. */
 lks_status measure_directed(const noise_probe *probe);
 

@@ -59,6 +59,7 @@ static lks_status measure_arithmetic(expectation *e, const noise_probe *probe, i
     }
     if (batch == 1 && (e->black_box || mixes_precisions(&e->problem)))
         TRY(measure_directed(probe));
+    TRY(measure_narrow_rounding(probe, batch * LATER_NUDGES, LATER_NUDGES));
     return measure_nudges(probe, batch * LATER_NUDGES,
                           batch == 1 && !e->black_box ? FIRST_NUDGES : LATER_NUDGES,
                           e->black_box && (!hard_traits_of(e->pattern)->exact || e->exceptions & FE_INEXACT));
