@@ -19,7 +19,8 @@ from ._cases import Case
 from ._results import BAD_USAGE, Result
 from ._specs import word_for
 
-OPTIONS = ("seed", "timeout", "require_gpu", "thorough", "rtol", "atol", "save", "sanitize", "junit", "warm", "strict", "jobs")
+_JUDGING = ("seed", "thorough", "strict", "sanitize", "rtol", "atol")
+OPTIONS = (*_JUDGING, "timeout", "jobs", "require_gpu", "warm", "save", "junit")
 
 
 def main() -> NoReturn:

@@ -53,7 +53,7 @@ class Description(Problems):
         try:
             buffers = self.layout(p).buffers
         except Exception as error:
-            note(f"{case.name}'s problems are left out where its reference or a generator raises {type(error).__name__}")
+            note(f"problems are left out where the reference or a generator raises {type(error).__name__}")
             raise
         handles = {name: self._add_buffer(p, name, buffer) for name, buffer in buffers.items()}
         for name, buffer in buffers.items():

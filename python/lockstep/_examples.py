@@ -139,7 +139,7 @@ def _refuse_unused(arguments: Mapping[str, Any], functions: tuple[Function, ...]
             unused -= bind(function, arguments, list(arguments))[1]
         unused -= {p.name for p in parameters_of(function)}
     if unused:
-        raise TypeError(f"{', '.join(sorted(unused))}: that is no option, and neither the reference nor a port takes it")
+        raise TypeError(f"{', '.join(sorted(unused))}: that is no option, and no function takes it")
 
 
 def _run(command: str, reference: Function, ports: tuple[Function, ...], keywords: dict[str, Any]) -> Result:
