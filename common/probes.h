@@ -20,7 +20,7 @@ static inline int next_count(int count, int most)
 typedef struct {
     double read, write, copy; /* a copy counts the bytes read and those written */
     double fma_f32, fma_f64;
-    double product_f64, product_tf32, product_f16, product_bf16;
+    double product_f64, product_tf32, product_f16, product_bf16, product_i8;
 } gpu_rates;
 
 /* From and to pinned memory. */

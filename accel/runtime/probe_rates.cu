@@ -9,6 +9,7 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <functional>
+#include <type_traits>
 
 namespace
 {
@@ -30,7 +31,8 @@ __device__ size_t thread_index()
 template <class T>
 __global__ void randomise(T *to)
 {
-    to[thread_index()] = static_cast<T>(static_cast<float>(mix(thread_index())) * 0x1p-31f - 1);
+    float reach = std::is_integral_v<T> ? 127 : 1;
+    to[thread_index()] = static_cast<T>(reach * (static_cast<float>(mix(thread_index())) * 0x1p-31f - 1));
 }
 
 __global__ void write_all(uint4 *to)
@@ -121,13 +123,14 @@ struct Product {
     {
         const Scalar one = 1, zero = 0;
         T *a = reinterpret_cast<T *>(operands), *b = a + static_cast<size_t>(n) * n;
+        cudaDataType result_type = type == CUDA_R_8I ? CUDA_R_32I : type;
         cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
         randomise<<<2 * (n / threads) * n, threads, 0, queue()>>>(a);
         TRY(best_rate(
             2.0 * n * n * n,
             [&] {
                 status = cublasGemmEx(handle, CUBLAS_OP_T, CUBLAS_OP_N, n, n, n, &one, a, type, n, b, type, n,
-                                      &zero, result, type, n, compute, CUBLAS_GEMM_DEFAULT);
+                                      &zero, result, result_type, n, compute, CUBLAS_GEMM_DEFAULT);
             },
             rate));
         *rate = status == CUBLAS_STATUS_SUCCESS ? *rate : 0;
@@ -151,6 +154,7 @@ lks_status probe_products(const Product &p, size_t bytes, const gpu_facts &gpu, 
             narrow = p.with_order(8192, 4, bytes);
     TRY((wide.probe<double, double>(CUDA_R_64F, CUBLAS_COMPUTE_64F, &rates->product_f64)));
     TRY((narrow.probe<__half, float>(CUDA_R_16F, CUBLAS_COMPUTE_32F, &rates->product_f16)));
+    TRY((narrow.probe<int8_t, int32_t>(CUDA_R_8I, CUBLAS_COMPUTE_32I, &rates->product_i8)));
     if (gpu.major < 8)
         return success();
     TRY((narrow.probe<__nv_bfloat16, float>(CUDA_R_16BF, CUBLAS_COMPUTE_32F, &rates->product_bf16)));

@@ -97,6 +97,8 @@ Test(gpu_probe, its_figures_agree_with_the_hardware_and_flag_a_cached_loop)
     double lane = get_number(gpu, "clock_mhz") * 2e6 * get_number(gpu, "sms");
     assert_between(place, "bandwidth", 0.3 * bus, 1.02 * bus);
     assert_between(json_object_get(place, "flops"), "f32", 20 * lane, 1.3 * 128 * lane);
+    /* Four bytes to a lane without tensor cores, and at most 8192 multiply-adds a clock with them. */
+    assert_between(json_object_get(cuda, "integer_products"), "i8", 64 * lane, 2 * 8192 * lane);
     cr_assert_eq(json_array_size(json_object_get(cuda, "transfers")), 9);
     cr_assert_eq(json_array_size(json_object_get(cuda, "links")), (size_t)get_integer(gpu, "count"));
     assert_between(json_array_get(json_object_get(cuda, "visible"), 0), "stream_seconds", 1e-7, 1e-3);

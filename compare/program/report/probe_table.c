@@ -161,6 +161,7 @@ void print_probe(FILE *out, const machine *m, const json_t *probe)
     print_rates(out, "memory", json_object_get(cuda, "memory"), "B/s");
     print_rates(out, "multiply-add", json_object_get(cuda, "multiply_add"), "FLOP/s");
     print_rates(out, "cuBLAS products", json_object_get(cuda, "products"), "FLOP/s");
+    print_rates(out, "cuBLAS integers", json_object_get(cuda, "integer_products"), "OP/s");
     print_transfers(out, cuda);
     print_sharing(out, cuda, "upload");
     print_sharing(out, cuda, "download");

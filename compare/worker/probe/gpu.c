@@ -29,6 +29,7 @@ static lks_status probe_rates(json_t *cuda, json_t *ceilings)
     put_rate(products, "tf32", r.product_tf32);
     put_rate(products, "f16", r.product_f16);
     put_rate(products, "bf16", r.product_bf16);
+    put_rate(object_at(cuda, "integer_products"), "i8", r.product_i8);
     put_rate(ceilings, "bandwidth", fmax(fmax(r.read, r.write), r.copy));
     put_rate(flops, "f32", r.fma_f32);
     json_object_update(flops, products);
