@@ -1,8 +1,8 @@
-"""The float32 kernels of liblockstep-cuda beside cuBLAS, with data that stays on the GPU.
+"""The kernels of liblockstep-cuda beside cuBLAS, with data that stays on the GPU.
 
-First, on large products of several kinds of data: the time, and the relative L2 error of the whole output
-against a float64 product. Then, over a grid of shapes, the default plan's time over cuBLAS's.
-Usage: gemm_beside_cublas.py build/lib/liblockstep-cuda.so
+For float32 and then float64: the time and the relative L2 error on several shapes and kinds of data, and then the
+default plan's time over cuBLAS's on a grid of shapes.
+Usage: gemm_beside_cublas.py build/lib/liblockstep-cuda.so [f32 | f64]
 """
 
 import ctypes
@@ -15,7 +15,7 @@ from typing import Any
 import cupy as cp
 
 BEST, CUBLAS, SPLIT, SPLIT_PORTABLE = 0, 1, 4, 5
-LKS_F32 = 11
+TYPES = {"float32": 11, "float64": 12}
 
 
 class Options(ctypes.Structure):
@@ -45,7 +45,7 @@ def microseconds(
     kernel: int, shape: tuple[int, ...], matrices: tuple[Any, ...], flips: int = 0, calls: int = 5
 ) -> float:
     """The median of some calls. Clearing `scrub` empties L2, and hides the launches behind it."""
-    options = Options(ctypes.sizeof(Options), *shape, 1, 0, LKS_F32, flips & 1, flips & 2, kernel)
+    options = Options(ctypes.sizeof(Options), *shape, 1, 0, TYPES[matrices[0].dtype.name], flips & 1, flips & 2, kernel)
     plan, dense = ctypes.c_void_p(), ctypes.c_int64(0)
     a, b, out = (ctypes.c_void_p(matrix.data.ptr) for matrix in matrices)
     check(library.lks_gemm_cuda_create(ctypes.byref(options), ctypes.byref(plan)))
@@ -127,17 +127,53 @@ def skinny_products() -> None:
         print(f"{line}{times[0] / times[1]:10.2f}", flush=True)
 
 
-def default_plan() -> None:
+# Sums of products with their rounding errors carried along, which is as good as twice the precision.
+compensated_sums = cp.ElementwiseKernel(
+    "raw float64 a, raw float64 b, int64 row, int64 column, int64 n, int64 k",
+    "float64 high, float64 low",
+    """
+    high = low = 0;
+    for (long long l = 0; l < k; l++) {
+        double x = a[row * k + l], y = b[l * n + column], term = __dmul_rn(x, y);
+        double sum = high + term, added = sum - high;
+        low += (high - (sum - added)) + (term - added) + fma(x, y, -term);
+        high = sum;
+    }""",
+)
+
+
+def double_products() -> None:
+    """The error is that of 16384 elements, taken at random."""
+    print(f"{'f64 m, n, k; transposed':38}{'cuBLAS: us, error':>18}{'default':>18}{'speed-up':>10}")
+    rows = [((n, n, n), 0, "signed") for n in (4096, 8191, 8192, 8193, 16384, 16385)]
+    rows += [((8192,) * 3, flips, "signed") for flips in (1, 2)]
+    rows += [((8192,) * 3, 0, data) for data in DATA if data != "signed"]
+    for (m, n, k), flips, data in rows:
+        a, b = DATA[data](n)
+        places = cp.random.randint(0, n, (2, 16384), cp.int64)
+        high, low = compensated_sums(a, b, *places, n, k)
+        stored = (a.T.copy() if flips & 1 else a, b.T.copy() if flips & 2 else b)
+        line, times = f"{m:5} {n:5} {k:5} {('', 'a', 'b')[flips]:2}{data:18}", []
+        for kernel in (CUBLAS, BEST):
+            out = cp.full((m, n), cp.nan)
+            times.append(microseconds(kernel, (m, n, k), (*stored, out), flips))
+            error = cp.linalg.norm(out[places[0], places[1]] - high - low) / cp.linalg.norm(high)
+            line += f"{times[-1]:9.0f} {float(error):8.1e}"
+        print(f"{line}{times[0] / times[1]:10.2f}", flush=True)
+        cp.get_default_memory_pool().free_all_blocks()
+
+
+def default_plan(dtype: Any, sizes: tuple[tuple[int, ...], ...], calls: int) -> None:
     room = 1 << 26
-    matrices = tuple(draw(-1, 1, room).astype(cp.float32) for _ in range(3))
-    grid = itertools.product((16, 130, 400, 900, 3000, 12000), (96, 320, 640, 1800, 8192), (80, 200, 700, 3000))
-    shapes = [shape for shape in grid if shape[0] * shape[1] <= room]
-    ratios: dict[str, list[tuple[float, tuple[int, ...]]]] = {"splits": [], "calls cuBLAS": []}
+    matrices = tuple(draw(-1, 1, room).astype(dtype) for _ in range(3))
+    shapes = [(m, n, k) for m, n, k in itertools.product(*sizes) if max(m * n, m * k, n * k) <= room]
+    ratios: dict[str, list[tuple[float, tuple[int, ...]]]] = {"runs our kernel": [], "calls cuBLAS": []}
     for i, shape in enumerate(shapes):
-        ours = microseconds(BEST, shape, matrices, i % 7, 31)
+        ours = microseconds(BEST, shape, matrices, i % 7, calls)
         bits = matrices[2].copy()  # the kernels round differently, so these tell which one ran
-        theirs = microseconds(CUBLAS, shape, matrices, i % 7, 31)
-        ratios["calls cuBLAS" if cp.array_equal(bits, matrices[2]) else "splits"].append((ours / theirs, shape))
+        theirs = microseconds(CUBLAS, shape, matrices, i % 7, calls)
+        choice = "calls cuBLAS" if cp.array_equal(bits, matrices[2]) else "runs our kernel"
+        ratios[choice].append((ours / theirs, shape))
     print("The default plan's time over cuBLAS's:")
     for choice, found in ratios.items():
         found.sort()
@@ -147,6 +183,10 @@ def default_plan() -> None:
 
 
 cp.random.seed(1)
-large_products()
-skinny_products()
-default_plan()
+if "f64" not in sys.argv:
+    large_products()
+    skinny_products()
+    default_plan(cp.float32, ((16, 130, 400, 900, 3000, 12000), (96, 320, 640, 1800, 8192), (80, 200, 700, 3000)), 31)
+if "f32" not in sys.argv:
+    double_products()
+    default_plan(cp.float64, ((700, 1900, 3300, 9000), (1200, 2700, 7000), (600, 1500, 3100, 7400)), 3)

@@ -5,6 +5,7 @@
  * float32 total while the cross terms, too small for truncation to matter, keep the tensor cores busy. Those
  * three accumulators fill the registers, which sets the tile. The tensor cores bound it. */
 #include "accel/gemm/finish.cuh"
+#include "accel/runtime/cluster.cuh"
 #include "accel/runtime/wgmma.cuh"
 
 namespace split
@@ -21,43 +22,6 @@ struct Ring {
 };
 
 using Cursor = RingCursor<STAGES>;
-
-__device__ void barrier_expect(uint64_t *barrier, unsigned bytes)
-{
-    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(barrier)),
-                 "r"(bytes)
-                 : "memory");
-}
-
-__device__ void barrier_arrive(uint64_t *barrier, unsigned block)
-{
-    asm volatile("{ .reg .b32 there; mapa.shared::cluster.u32 there, %0, %1;"
-                 "mbarrier.arrive.shared::cluster.b64 _, [there]; }" ::"r"(shared_address(barrier)),
-                 "r"(block)
-                 : "memory");
-}
-
-__device__ void cluster_sync()
-{
-    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
-}
-
-__device__ void copy_here(void *to, const void *from, unsigned bytes, uint64_t *barrier)
-{
-    asm volatile(
-        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];" ::"r"(
-            shared_address(to)),
-        "l"(from), "r"(bytes), "r"(shared_address(barrier))
-        : "memory");
-}
-
-__device__ void copy_to_cluster(void *to, const void *from, unsigned bytes, uint64_t *barrier)
-{
-    asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster"
-                 " [%0], [%1], %2, [%3], %4;" ::"r"(shared_address(to)),
-                 "l"(from), "r"(bytes), "r"(shared_address(barrier)), "h"(uint16_t((1 << CLUSTER) - 1))
-                 : "memory");
-}
 
 /* Starts d = a b, or d += a b, for 64 lines of a, 128 of b and 16 values of k. */
 __device__ void wgmma(float (&d)[64], const uint4 *a, const uint4 *b, bool accumulate)
@@ -100,8 +64,8 @@ __device__ void feed(const Product &p, Ring &ring)
             barrier_wait(&ring.empty[at.stage], at.phase ^ 1);
             barrier_expect(full, 2 * sizeof(Slice));
             copy_here(&ring.a[at.stage], a + s, sizeof(Slice), full);
-            copy_to_cluster(ring.b[at.stage].octets + share, b[s].octets + share, sizeof(Slice) / CLUSTER,
-                            full);
+            copy_to_cluster<CLUSTER>(ring.b[at.stage].octets + share, b[s].octets + share,
+                                     sizeof(Slice) / CLUSTER, full);
         }
     });
 }

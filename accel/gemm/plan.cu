@@ -1,4 +1,5 @@
 /* The CUDA product's plan, and its calls to cuBLAS. */
+#include "accel/gemm/modular_plan.cuh"
 #include "accel/gemm/split_plan.cuh"
 #include "accel/gemm/tiled.cuh"
 #include "accel/runtime/cublas_status.cuh"
@@ -11,6 +12,7 @@
 struct lks_gemm_cuda {
     lks_gemm_options options = {};
     SplitPlan split;
+    ModularPlan modular;
     cublasHandle_t cublas = nullptr;
     DeviceMemory workspace;
 };
@@ -28,8 +30,11 @@ lks_status prepare(lks_gemm_cuda *plan)
         return success();
     if (o.kernel == LKS_GEMM_KERNEL_SPLIT || o.kernel == LKS_GEMM_KERNEL_SPLIT_PORTABLE)
         return plan->split.prepare(o);
-    /* cuBLAS also serves when there is no room for the split operands. */
-    if (o.kernel == LKS_GEMM_KERNEL_BEST && SplitPlan::wins(o) && !plan->split.prepare(o).code)
+    if (o.kernel == LKS_GEMM_KERNEL_MODULAR)
+        return plan->modular.prepare(o);
+    /* cuBLAS also serves when there is no room for their copies of the operands. */
+    if (o.kernel == LKS_GEMM_KERNEL_BEST && ((SplitPlan::wins(o) && !plan->split.prepare(o).code) ||
+                                             (ModularPlan::wins(o) && !plan->modular.prepare(o).code)))
         return success();
     TRY(plan->workspace.allocate(workspace_bytes));
     TRY(cublas_status(cublasCreate(&plan->cublas)));
@@ -95,7 +100,10 @@ lks_status lks_gemm_cuda_run(lks_gemm_cuda *plan, const void *a, int64_t lda, co
     auto *queue = static_cast<cudaStream_t>(stream);
     if (plan->options.kernel == LKS_GEMM_KERNEL_TILED)
         return gemm_tiled(plan->options, x, queue);
-    return plan->cublas ? gemm_cublas(plan, x, queue) : plan->split.run(plan->options, x, queue);
+    if (plan->cublas)
+        return gemm_cublas(plan, x, queue);
+    return plan->options.type == LKS_F32 ? plan->split.run(plan->options, x, queue)
+                                         : plan->modular.run(plan->options, x, queue);
 }
 
 void lks_gemm_cuda_destroy(lks_gemm_cuda *plan)

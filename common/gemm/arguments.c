@@ -11,8 +11,10 @@ lks_status gemm_check_options(const lks_gemm_options *o)
                          o->m, o->n, o->k);
     if (o->type != LKS_F32 && o->type != LKS_F64)
         return bad_input("type must be LKS_F32 or LKS_F64");
-    if ((unsigned)o->kernel > LKS_GEMM_KERNEL_SPLIT_PORTABLE)
+    if ((unsigned)o->kernel > LKS_GEMM_KERNEL_MODULAR)
         return bad_input("kernel %d is unknown", (int)o->kernel);
+    if (o->kernel == LKS_GEMM_KERNEL_MODULAR)
+        return o->type == LKS_F64 ? success() : bad_input("the modular kernel takes LKS_F64 only");
     if (o->kernel >= LKS_GEMM_KERNEL_CUBLAS_TF32 && o->type != LKS_F32)
         return bad_input("the TF32 and split kernels take LKS_F32 only");
     return success();

@@ -126,11 +126,13 @@ BUILT_IN(registry)
 
     static lks_gemm_kernel cublas = LKS_GEMM_KERNEL_CUBLAS, tiled = LKS_GEMM_KERNEL_TILED,
                            tf32 = LKS_GEMM_KERNEL_CUBLAS_TF32, split = LKS_GEMM_KERNEL_SPLIT,
-                           portable = LKS_GEMM_KERNEL_SPLIT_PORTABLE, best = LKS_GEMM_KERNEL_BEST;
+                           portable = LKS_GEMM_KERNEL_SPLIT_PORTABLE, modular = LKS_GEMM_KERNEL_MODULAR,
+                           best = LKS_GEMM_KERNEL_BEST;
     lks_set_setup(lks_reference(c), cpu_setup, cpu_teardown);
     add_cuda_variant(c, "tiled", &tiled, 0);
     lks_accept(add_cuda_variant(c, "split", &split, 0), "type", "f32");
     lks_accept(add_cuda_variant(c, "split-portable", &portable, 0), "type", "f32");
+    lks_accept(add_cuda_variant(c, "modular", &modular, 0), "type", "f64");
     add_cuda_variant(c, "default", &best, LKS_PREFERRED);
     add_cuda_variant(c, "cublas", &cublas, LKS_PEER);
     lks_variant *v = add_cuda_variant(c, "cublas-tf32", &tf32, LKS_PEER);

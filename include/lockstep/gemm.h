@@ -10,14 +10,17 @@
 #include "types.h"
 
 typedef enum lks_gemm_kernel {
-    LKS_GEMM_KERNEL_BEST = 0, /* the fastest that keeps the type's precision: the split, or cuBLAS */
+    LKS_GEMM_KERNEL_BEST = 0, /* the fastest that keeps the type's precision: split, modular or cuBLAS */
     LKS_GEMM_KERNEL_CUBLAS = 1,
     LKS_GEMM_KERNEL_TILED = 2,       /* a plain shared-memory kernel */
     LKS_GEMM_KERNEL_CUBLAS_TF32 = 3, /* LKS_F32 only; inputs keep 10 bits of mantissa */
     /* LKS_F32 only, at its full precision, from half-precision tensor cores. It needs sm_80 or later, and its
      * plan holds 4 (m + n) k bytes. */
     LKS_GEMM_KERNEL_SPLIT = 4,
-    LKS_GEMM_KERNEL_SPLIT_PORTABLE = 5 /* the same without Hopper's own instructions, even on Hopper */
+    LKS_GEMM_KERNEL_SPLIT_PORTABLE = 5, /* the same without Hopper's own instructions, even on Hopper */
+    /* LKS_F64 only, at its full precision, from 8-bit integer tensor cores. It needs sm_90, and its plan
+     * holds 15 (m + n) k + 14 m n bytes. */
+    LKS_GEMM_KERNEL_MODULAR = 6
 } lks_gemm_kernel;
 
 typedef struct lks_gemm_options {

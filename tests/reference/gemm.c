@@ -78,6 +78,10 @@ Test(gemm_cpu, refuses_bad_options)
     for (wide.kernel = LKS_GEMM_KERNEL_CUBLAS_TF32; wide.kernel <= LKS_GEMM_KERNEL_SPLIT_PORTABLE;
          wide.kernel++)
         ASSERT_FAILS(lks_gemm_cpu_create(&wide, &plan), LKS_ERROR_ARGUMENT, "LKS_F32 only");
+    lks_gemm_options narrow = small;
+    narrow.type = LKS_F32;
+    narrow.kernel = LKS_GEMM_KERNEL_MODULAR;
+    ASSERT_FAILS(lks_gemm_cpu_create(&narrow, &plan), LKS_ERROR_ARGUMENT, "LKS_F64 only");
 }
 
 Test(gemm_cpu, refuses_bad_operands_and_writes_nothing)
