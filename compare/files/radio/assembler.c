@@ -72,9 +72,11 @@ static uint8_t *place_of(const assembler *a, int64_t sample, int piece)
            (size_t)board * format.stands * 2;
 }
 
-static void copy_all(copy_list *list, frame_format format)
+static void copy_all(const assembler *a, copy_list *list)
 {
-#pragma omp parallel for num_threads(copy_threads(list->count *payload_bytes(format)))
+    frame_format format = a->layout.format;
+    format.boards = list == &a->to_ring ? 1 : format.boards; /* in the ring, a payload stays in one piece */
+#pragma omp parallel for num_threads(copy_threads(list->count *payload_bytes(format), a->feed->live))
     for (int i = 0; i < list->count; i++)
         write_piece(format, list->at[i].to, list->at[i].payload);
     list->count = 0;
@@ -82,10 +84,8 @@ static void copy_all(copy_list *list, frame_format format)
 
 static void make_copies(assembler *a)
 {
-    frame_format unshared = a->layout.format;
-    unshared.boards = 1;
-    copy_all(&a->to_ring, unshared);
-    copy_all(&a->to_place, a->layout.format);
+    copy_all(a, &a->to_ring);
+    copy_all(a, &a->to_place);
     a->copied = a->next;
 }
 

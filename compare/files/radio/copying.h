@@ -5,15 +5,17 @@
 #include "common/text.h"
 
 #include <omp.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
-/* How many threads should share the copying of so many bytes. */
-static inline int copy_threads(size_t bytes)
+/* How many threads should share the copying of so many bytes. Live input leaves most cores free: the socket's
+ * buffer lasts a few milliseconds, which is less than its thread may wait for a busy core. */
+static inline int copy_threads(size_t bytes, bool live)
 {
     /* Waking a thread costs a small part of copying this much; and that many threads fill the memory bus. */
     enum { LEAST_SHARE = 1 << 20, MOST_THREADS = 16 };
-    int available = LESSER(omp_get_max_threads(), MOST_THREADS);
+    int available = LESSER(omp_get_max_threads() / (live ? 4 : 1), MOST_THREADS);
     return (int)GREATER(LESSER(bytes / LEAST_SHARE, (size_t)available), 1);
 }
 

@@ -38,7 +38,7 @@ static void read_file(scanner *s)
     ssize_t got[SLICES];
     int cancellable = 0;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellable); /* a thread must not leave its team */
-#pragma omp parallel for num_threads(copy_threads(BUFFER_BYTES))
+#pragma omp parallel for num_threads(copy_threads(BUFFER_BYTES, false))
     for (int i = 0; i < SLICES; i++) {
         got[i] = pread(s->descriptor, s->buffer + s->end + i * slice, slice, s->offset + (off_t)(i * slice));
         got[i] = got[i] < 0 ? -errno : got[i];

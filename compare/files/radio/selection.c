@@ -31,7 +31,7 @@ static lks_status read_selected(array_source *source, int64_t steps, void *into,
     for (*got = 0; *got < steps && more == s->chunk_samples; *got += more) {
         TRY(s->all.read(&s->all, LESSER(steps - *got, s->chunk_samples), s->chunk, &more));
         uint8_t *to = (uint8_t *)into + *got * extent[1] * kept;
-#pragma omp parallel for num_threads(copy_threads(more *extent[1] * given))
+#pragma omp parallel for num_threads(copy_threads(more *extent[1] * given, s->all.live))
         for (int64_t row = 0; row < more * extent[1]; row++)
             gather(s->chunk + row * given, s->inputs, kept, to + row * kept);
     }
