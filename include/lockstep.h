@@ -285,13 +285,24 @@ LKS_API int lks_forward(lks_problem *p, lks_status status);
 
 /* ---- The entry point -------------------------------------------------------------------------------- */
 
-/* nvcc links cudart statically, so only the plug-in itself can read its launch errors. */
+/* nvcc links cudart statically, so only the plug-in itself can read its launch errors. An empty kernel
+ * shows whether the plug-in has code for this GPU, before a variant can exit or throw for want of it. */
 #ifdef __CUDACC__
 #define LKS_LAUNCH_ERROR_                                                                                    \
     LKS_API const char *lks_plugin_launch_error(void)                                                        \
     {                                                                                                        \
         cudaError_t error = cudaGetLastError();                                                              \
         return error == cudaSuccess ? NULL : cudaGetErrorString(error);                                      \
+    }                                                                                                        \
+    static __global__ void lks_empty_kernel_(void)                                                           \
+    {                                                                                                        \
+    }                                                                                                        \
+    LKS_API const char *lks_plugin_load_error(void)                                                          \
+    {                                                                                                        \
+        cudaFuncAttributes attributes;                                                                       \
+        return cudaFuncGetAttributes(&attributes, (const void *)lks_empty_kernel_)                           \
+                   ? lks_plugin_launch_error()                                                               \
+                   : NULL;                                                                                   \
     }
 #else
 #define LKS_LAUNCH_ERROR_

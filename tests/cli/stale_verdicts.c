@@ -82,4 +82,22 @@ Test(gpu_required, it_fails_unless_cuda_variants_ran)
     write_plugin("k.c", "",
                  USUAL "lks_require_multiple(lks_add_variant(c, \"gpu\", LKS_CUDA, port), \"n\", 8);");
     assert_has(shell_exits(3, IN_SCRATCH "lockstep check k.c n=1 --require-gpu"), "twice/gpu never ran");
+    assert_has(shell_exits(3, IN_SCRATCH "lockstep diff k.c k.c n=1 --require-gpu"),
+               "no CUDA variant of k.c");
+}
+
+Test(gpu_required, a_busy_card_and_an_old_driver_are_the_machines_limits)
+{
+    need_gpu();
+    static const char *const refusals[][2] = {
+        {"REFUSE=cuDevicePrimaryCtxRetain WITH=46", "busy or unavailable"},
+        {"REFUSE=cuLibraryLoadData WITH=222", "unsupported toolchain"}};
+    shell_exits(0, "cc -shared -fPIC tests/faults/refusing_driver.c -o $SCRATCH/driver.so");
+    for (size_t i = 0; i < COUNT_OF(refusals); i++) {
+        const char *output = shell_exits(
+            3, "%s LD_PRELOAD=$SCRATCH/driver.so lockstep check resize/tuned width=height=8 --require-gpu",
+            refusals[i][0]);
+        assert_has(output, refusals[i][1]);
+        assert_lacks(output, "FAIL");
+    }
 }

@@ -121,3 +121,15 @@ Test(gpu_toolchains, code_that_the_driver_cannot_load_is_skipped)
     assert_has(output, "PTX JIT compilation was disabled");
     assert_has(output, "0 failed, 1 skipped");
 }
+
+Test(gpu_toolchains, code_for_another_card_is_skipped_however_the_port_meets_that)
+{
+    need_gpu();
+    if (strstr(shell("nvidia-smi --query-gpu=compute_cap --format=csv").output, "7.5"))
+        cr_skip_test("the plug-in is built for this card");
+    const char *output = shell_exits(3, "lockstep check tests/faults/other_card.cu --require-gpu");
+    assert_has(output, "no kernel image is available");
+    assert_has(output, "0 failed, 3 skipped");
+    assert_has(output, "never ran");
+    assert_has(shell_exits(3, "lockstep stream tests/faults/other_card.cu copy/exits"), "no kernel image");
+}

@@ -17,7 +17,7 @@ static const option plugin_options[] = {
     {"--warm", NULL, "for plug-ins: leave the caches warm between samples"},
     {"--seed", "N", "for plug-ins: use the data of an earlier run"},
     {"--timeout", "SECONDS", "for plug-ins: the longest that one problem may take"},
-    {"--require-gpu", NULL, "for plug-ins: exit with 3 when there is no GPU"},
+    {"--require-gpu", NULL, "for plug-ins: exit with 3 unless a CUDA variant ran"},
     {0}};
 
 typedef struct {
@@ -54,6 +54,15 @@ static lks_status read_sides(side old, side new)
     return success();
 }
 
+static bool ran_on_gpu(const run_list *runs)
+{
+    EACH (run, *runs)
+        EACH (r, run->results)
+            if (text_is(r->backend, "cuda") && r->verdict != VERDICT_SKIP)
+                return true;
+    return false;
+}
+
 /* Each side gets the words without the other's plug-in. */
 static lks_status run_plugins(const arguments *a, diff_options chosen, run_list *runs)
 {
@@ -71,6 +80,9 @@ static lks_status run_plugins(const arguments *a, diff_options chosen, run_list 
     if (!status.code)
         status = run_rivals(settings, chosen, runs);
     free(old_words);
+    if (!status.code && settings->session.require_gpu && !ran_on_gpu(runs + 1))
+        return failure(LKS_ERROR_UNAVAILABLE,
+                       "--require-gpu was given, and no CUDA variant of %.300s could run", a->words[1]);
     return status;
 }
 

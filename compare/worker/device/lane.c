@@ -30,6 +30,7 @@ lks_status lane_open(lane *l, const lks_problem *p, int ordinal)
                            "%s is %s, which can be checked and timed but not run or streamed",
                            p->buffers[i].name, p->buffers[i].empty ? "empty" : "a field of a struct");
     TRY(l->queues->select(ordinal));
+    TRY(check_device_code(p->variant));
     TRY(l->queues->create(&l->queue));
     l->problem.stream = l->queues->stream(l->queue);
     EACH_BUFFER (i, p)

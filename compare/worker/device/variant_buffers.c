@@ -99,6 +99,7 @@ lks_status buffers_open(variant_buffers *vb, const lks_problem *p, const lks_var
     *vb = (variant_buffers){.problem = *p, .device = v->backend->device()};
     vb->problem.variant = v;
     TRY(vb->device->open());
+    TRY(check_device_code(v));
     vb->problem.stream = vb->device->stream();
     EACH_BUFFER (i, p) {
         placed_buffer *s = &vb->slots[i];

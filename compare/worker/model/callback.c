@@ -203,3 +203,12 @@ lks_status call_variant(lks_problem *p, lks_run_fn *callback)
                        "a launch or CUDA call failed: %s", launch_error);
     return callback_status(p, returned, is_reference(v) ? "the reference" : "the variant");
 }
+
+lks_status check_device_code(const lks_variant *v)
+{
+    const char *error = v->backend->fault_named && v->load_error ? v->load_error() : NULL;
+    return error && v->backend->fault_named(error) == FAULT_OF_MACHINE
+               ? failure(LKS_ERROR_UNAVAILABLE, "this GPU or its driver can't load the plug-in's code: %s",
+                         error)
+               : success();
+}

@@ -56,7 +56,7 @@ struct lks_variant {
     const backend *backend;
     lks_run_fn *run, *setup, *teardown, *condition;
     lks_run_fn *deliver;
-    const char *(*launch_error)(void);
+    const char *(*launch_error)(void), *(*load_error)(void);
     void *user;
     unsigned flags;
     int alignment;
@@ -90,7 +90,7 @@ struct lks_case {
 struct lks_registry {
     lks_case *cases;
     int plugin; /* the one that is registering */
-    const char *(*launch_error)(void);
+    const char *(*launch_error)(void), *(*load_error)(void);
 };
 
 typedef enum { ROLE_INPUT = 1, ROLE_OUTPUT = 2, ROLE_INOUT = 3, ROLE_SCRATCH = 4 } buffer_role;
@@ -224,6 +224,8 @@ lks_status callback_status(lks_problem *p, int returned, const char *who);
 
 /* Calls the set-up, run or tear-down of the problem's variant, and reads its launch errors. */
 lks_status call_variant(lks_problem *p, lks_run_fn *callback);
+/* LKS_ERROR_UNAVAILABLE if the variant's plug-in has no code that the current device can load. */
+lks_status check_device_code(const lks_variant *v);
 
 static inline bool is_read(const lks_buffer *b)
 {

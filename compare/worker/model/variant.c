@@ -38,7 +38,8 @@ lks_variant *lks_add_variant(lks_case *c, const char *name, lks_backend where, l
                        .plugin = c->registry->plugin,
                        .backend = backend_find(where),
                        .run = run,
-                       .launch_error = c->registry->launch_error};
+                       .launch_error = c->registry->launch_error,
+                       .load_error = c->registry->load_error};
     copy_name(v->name, name, "a variant");
     if (!run || !v->backend)
         misuse("lks_add_variant: '%s' needs a function, and LKS_HOST or LKS_CUDA", name);

@@ -56,13 +56,14 @@ static lks_status load_library(const char *path, const char *shown)
     if (version() > LKS_PLUGIN_VERSION)
         return bad_input("%.300s was built for a newer Lockstep than " LKS_VERSION, shown);
     registry.launch_error = dlsym(library, "lks_plugin_launch_error");
+    registry.load_error = dlsym(library, "lks_plugin_load_error");
     add(&registry);
     return success();
 }
 
 static lks_status load_script(const char *path, const char *shown)
 {
-    registry.launch_error = NULL;
+    registry.launch_error = registry.load_error = NULL;
     const char *complaint = script_loader(&registry, path);
     return complaint ? bad_input("%.100s can't be loaded: %.380s", shown, complaint) : success();
 }
