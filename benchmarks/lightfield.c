@@ -1,7 +1,7 @@
 /* Times the CUDA light-field calls at a microscope's sizes, where the CPU reference is too slow for a sweep.
  * benchmarks/lightfield.sh builds and runs it. Each word of the command line is a row:
  *
- *     large|small|asymmetric,FRAMES,polyphase|tiled[,MEMORY_LIMIT_IN_MB]
+ *     large|odd|small|asymmetric,FRAMES,polyphase|tiled[,MEMORY_LIMIT_IN_MB]
  *
  * A row's projection is held to the oracle on a sample, and its deconvolution to the first row of that scene.
  */
@@ -30,6 +30,8 @@ typedef struct {
     int64_t frames;
     float *images, *volumes, *projections;
 } work;
+
+typedef enum { PROJECT, BACKPROJECT, DECONVOLVE } operation;
 
 static void require(bool holds, const char *otherwise)
 {
@@ -81,10 +83,13 @@ static void free_scene(scene *s)
 static void make_scene(const char *name, scene *s)
 {
     static const lks_lightfield_options large = {sizeof large, 1, 25, 1273, 1463, 19, .side = 191},
+                                        odd = {sizeof odd, 1, 25, 1301, 1429, 19, .side = 191},
                                         small = {sizeof small, 1, 27, 675, 450, 15, .side = 151};
     free_scene(s);
     snprintf(s->name, sizeof s->name, "%s", name);
-    const lks_lightfield_options o = s->options = strcmp(name, "small") == 0 ? small : large;
+    const lks_lightfield_options o = s->options = strcmp(name, "small") == 0 ? small
+                                                  : strcmp(name, "odd") == 0 ? odd
+                                                                             : large;
     s->pixels = o.height * o.width;
     s->voxels = o.planes * s->pixels;
     s->psf = host_floats(o.planes * o.lenslet * o.lenslet * o.side * o.side);
@@ -99,17 +104,24 @@ static int by_value(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+static lks_status call(const work *w, operation which)
+{
+    if (which == PROJECT)
+        return lks_lightfield_cuda_project(w->plan, w->frames, w->volumes, w->projections, NULL);
+    if (which == BACKPROJECT)
+        return lks_lightfield_cuda_backproject(w->plan, w->frames, w->images, w->volumes, NULL);
+    return lks_lightfield_cuda_deconvolve(w->plan, LKS_LIGHTFIELD_ISRA, ITERATIONS, w->frames, w->images,
+                                          w->volumes, NULL, NULL);
+}
+
 /* From call to completion: the median of the calls that start within half a second. */
-static double time_calls(const work *w, bool deconvolve)
+static double time_calls(const work *w, operation which)
 {
     double seconds[MOST_SAMPLES], total = 0;
     int count = 0;
     while (count < MOST_SAMPLES && total < 0.5) {
         double start = omp_get_wtime();
-        require_ok(deconvolve
-                       ? lks_lightfield_cuda_deconvolve(w->plan, LKS_LIGHTFIELD_ISRA, ITERATIONS, w->frames,
-                                                        w->images, w->volumes, NULL, NULL)
-                       : lks_lightfield_cuda_project(w->plan, w->frames, w->volumes, w->projections, NULL));
+        require_ok(call(w, which));
         require_cuda(cudaDeviceSynchronize());
         total += seconds[count++] = omp_get_wtime() - start;
     }
@@ -183,9 +195,10 @@ static void run_row(const char *row, scene *s)
                                               NULL));
     require_ok(lks_lightfield_cuda_project(w.plan, warm, w.volumes, w.projections, NULL));
     require_cuda(cudaDeviceSynchronize());
-    double deconvolution = time_calls(&w, true), projection = time_calls(&w, false);
-    printf("%-24s %7.2f %8.2f %12.2f %13.1f", row, plan, device_bytes_in_use() / 1e9, projection * 1e3,
-           deconvolution * 1e3);
+    double back = time_calls(&w, BACKPROJECT), deconvolution = time_calls(&w, DECONVOLVE),
+           projection = time_calls(&w, PROJECT);
+    printf("%-24s %7.2f %8.2f %11.2f %8.2f %14.1f", row, plan, device_bytes_in_use() / 1e9, projection * 1e3,
+           back * 1e3, deconvolution * 1e3);
     print_errors(s, &w);
     lks_lightfield_cuda_destroy(w.plan);
     cudaFree(w.images);
@@ -199,7 +212,7 @@ int main(int count, char **words)
     scene s = {0};
     require_cuda(cudaGetDeviceProperties(&card, 0));
     setvbuf(stdout, NULL, _IOLBF, 0);
-    printf("%-24s  plan s  used GB  project ms  4 ISRA its ms  vs oracle  vs first\n", card.name);
+    printf("%-24s  plan s  used GB  project ms  back ms  4 ISRA its ms  vs oracle  vs first\n", card.name);
     for (int i = 1; i < count; i++)
         run_row(words[i], &s);
     free_scene(&s);

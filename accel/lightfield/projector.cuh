@@ -9,6 +9,7 @@
 
 struct PsfPlane {
     int reach = 0;
+    float largest = 0; /* of the taps' magnitudes */
     DeviceMemory taps; /* [N][N][2 reach + 1][2 reach + 1] */
 };
 

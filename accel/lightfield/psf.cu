@@ -20,11 +20,13 @@ __global__ void survey_plane(int64_t count, const float *plane, int n, int side,
                    along_x = tap - plane[lf_tap_index(n, side, false, b, n - 1 - a, dy, -dx)];
             if (tap != 0)
                 own.reach = max(own.reach, max(abs(dy), abs(dx)));
+            own.largest = fmaxf(own.largest, fabsf(plane[at]));
             own.energy += tap * tap;
             own.asymmetry += along_y * along_y + along_x * along_x;
         }
     }
     atomicMax(&survey->reach, own.reach);
+    atomicMax(reinterpret_cast<int *>(&survey->largest), __float_as_int(own.largest));
     atomicAdd(&survey->energy, own.energy);
     atomicAdd(&survey->asymmetry, own.asymmetry);
 }
@@ -69,6 +71,7 @@ class Loader
         TRY(lf_check_survey(&survey, adjoint, z));
         int64_t kept = lf_plane_taps(n, 2 * survey.reach + 1);
         plane.reach = survey.reach;
+        plane.largest = survey.largest;
         lf_add_survey(&facts, &survey, kept * sizeof(float));
         TRY(plane.taps.allocate(kept * sizeof(float)));
         return launch_each(crop_plane, kept, stream, staging.as<float>(), n, side, adjoint, plane.reach,

@@ -1,23 +1,17 @@
 /* Between pixels and the polyphase method's spectra: the cells' butterflies, and a DCT along each axis. Each
- * of the three passes reads and writes its data once, and is bound by that. */
+ * of the three passes reads and writes its data once, and is bound by that. They take any layout on any card;
+ * lines.cuh has a faster way for the usual ones on Hopper. */
 #ifndef ACCEL_LIGHTFIELD_TRANSFORM_CUH
 #define ACCEL_LIGHTFIELD_TRANSFORM_CUH
 
+#include "accel/lightfield/storage.cuh"
 #include "accel/runtime/cuda_status.cuh"
-#include "common/lightfield/polyphase.h"
 
 #include <climits>
 #include <cuda_pipeline.h>
 
 namespace
 {
-
-/* Some planes of each frame, and their spectrum. An image is one plane, with the layout's classes. */
-struct Batch {
-    int frames, planes, classes;
-    int64_t frame_floats;
-    float *spectrum;
-};
 
 const int cell_threads = 256;
 
@@ -42,9 +36,8 @@ __global__ __launch_bounds__(cell_threads, 3) void move_cells(lf_layout l, Batch
         return;
     int tile_x = tile % l.x.tiles, tile_y = tile / l.x.tiles % l.y.tiles,
         frame = tile / l.x.tiles / l.y.tiles;
-    int64_t frequency_floats = lf_columns(&l, batch.frames) * pitch;
+    int64_t columns = lf_columns(&l, batch.frames), frequency_floats = columns * pitch;
     float *plane = pixels + frame * batch.frame_floats + int64_t(z) * l.y.pixels * l.x.pixels;
-    float *columns = batch.spectrum + int64_t(tile) * 4 * pitch + z * n * n;
     lf_cell cell = {back ? int(jy) : woven(jy, l.y.half), back ? int(jx) : woven(jx, l.x.half),
                     int(at / even % even), int(at % even)};
     int ys[4], xs[4];
@@ -65,8 +58,10 @@ __global__ __launch_bounds__(cell_threads, 3) void move_cells(lf_layout l, Batch
 #pragma unroll
         for (int i = 0; i < 16; i++) {
             lf_slot slot = lf_cell_slot(&l, cell, i, s);
-            float *entry = columns + slot.frequency * frequency_floats + int64_t(slot.column) * pitch +
-                           (s * n * n + slot.row);
+            slot.row = row_of(n, cell.qy, cell.qx, i >> 2 & 1, i & 1);
+            float *entry = batch.spectrum + slot.frequency * frequency_floats +
+                           spectrum_index(l.blocked, columns, pitch, int(tile) * 4 + slot.column,
+                                          (z * classes + s) * n * n + slot.row);
             if (back)
                 v[i] += slot.sign * (slot.row >= 0 ? *entry : 0);
             else if (slot.row >= 0)

@@ -34,10 +34,11 @@ __device__ inline void barrier_wait(uint64_t *barrier, unsigned phase)
 }
 
 /* An unswizzled matrix, in which each line has 16 bytes of k and the lines follow each other. The next 16
- * bytes of k are `k_step` bytes on. */
-__device__ inline uint64_t wgmma_descriptor(const uint4 *start, uint64_t k_step)
+ * bytes of k are `k_step` bytes on, and the next eight lines `line_step`. */
+__device__ inline uint64_t wgmma_descriptor(const void *start, uint64_t k_step,
+                                            uint64_t line_step = 8 * sizeof(uint4))
 {
-    return (shared_address(start) & 0x3FFFF) >> 4 | k_step >> 4 << 16 | 8 * sizeof(uint4) >> 4 << 32;
+    return (shared_address(start) & 0x3FFFF) >> 4 | k_step >> 4 << 16 | line_step >> 4 << 32;
 }
 
 /* Accumulators as operands of an asm statement. */
@@ -64,8 +65,8 @@ __device__ void wgmma_wait(float (&ready)[COUNT])
 {
     asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(PENDING) : "memory");
 #pragma unroll
-    for (int i = 0; i < COUNT; i += 32)
-        asm volatile("" : THIRTY_TWO_SUMS(ready, i)::"memory");
+    for (int i = 0; i < COUNT; i++)
+        asm volatile("" : "+f"(ready[i])::"memory");
 }
 
 #endif

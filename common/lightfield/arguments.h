@@ -32,6 +32,7 @@ typedef struct {
     int reach;        /* the furthest from its kernel's centre that a tap is not 0 */
     double energy;    /* the sum of squares; not finite if a tap is not */
     double asymmetry; /* the same of the differences from its two mirror images */
+    float largest;    /* magnitude; only the GPU's pass finds it */
 } lf_survey;
 
 /* Of all the planes, those of a stored adjoint included. */

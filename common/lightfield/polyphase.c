@@ -3,9 +3,6 @@
 #include <limits.h>
 #include <math.h>
 
-/* Longer tiles save little, and their DCTs cost more. */
-enum { USUAL_MOST_HALF = 60 };
-
 /* In the basis (even, i odd), the taps' transform is the sum of tap[d] exp(-i angle). Its real part is the
  * class that keeps the columns, and its imaginary part the one that swaps them. Each sine transform done as a
  * DCT leaves a factor (-1)^k, and the DCT there and back a factor H. */
@@ -37,9 +34,9 @@ static int list_tilings(int64_t pixels, int n, int reach, lf_axis *list)
     int lenslets = (int)((pixels + n - 1) / n), count = 0;
     reach = LESSER((reach + n - 1) / n, lenslets - 1);
     int whole = (lenslets + reach + 1) / 2,
-        most = reach + GREATER(USUAL_MOST_HALF - reach, USUAL_MOST_HALF / 2);
+        most = reach + GREATER(LF_USUAL_MOST_HALF - reach, LF_USUAL_MOST_HALF / 2);
     if (whole <= most)
-        list[count++] = (lf_axis){(int)pixels, reach, whole, 1, lenslets, 0};
+        list[count++] = (lf_axis){(int)pixels, reach, whole, 1, lenslets, whole - (lenslets + 1) / 2};
     for (int half = LESSER(most, whole - 1); half > reach; half--) {
         int step = 2 * (half - reach), tiles = (lenslets + step - 1) / step;
         if (step == 2 || (int64_t)tiles * (step - 2) < lenslets)
@@ -79,11 +76,16 @@ static double seconds_of(const search *s, const lf_layout *l)
     double planes = (double)s->options->planes, groups = planes / l->planes, phases = l->n * l->n;
     double entries = (double)lf_frequencies(l) * l->classes * phases * phases * planes;
     double points = (double)lf_frequencies(l) * columns_of(l) * phases * (planes + l->classes);
-    double arithmetic = m->tensor_flops > 0
-                            ? ceil(columns_of(l) / m->least_columns) * m->least_columns / m->tensor_flops
-                            : fmax(columns_of(l), m->least_columns) / m->flops;
-    double products = entries * (4 / m->bytes_per_second + 2 * arithmetic);
-    double transforms = points * (28 / m->bytes_per_second + 2.0 * (l->y.half + l->x.half) / m->flops);
+    double moving = entries * 4 / m->bytes_per_second, products, transforms;
+    if (l->blocked) { /* The arithmetic overlaps the memory traffic, and a transform has two passes, not
+                         three. */
+        double columns = ceil(columns_of(l) / m->least_columns) * m->least_columns;
+        products = fmax(moving + points * 4 / m->bytes_per_second, entries * 2 * columns / m->tensor_flops);
+        transforms = points * 16 / m->bytes_per_second;
+    } else {
+        products = moving + entries * 2 * fmax(columns_of(l), m->least_columns) / m->flops;
+        transforms = points * (28 / m->bytes_per_second + 2.0 * (l->y.half + l->x.half) / m->flops);
+    }
     double batches = ceil((double)s->options->frames / l->frames), build = entries * m->build_seconds;
     return batches * (products + transforms + groups * m->seconds_per_step) +
            build * (groups > 1 ? batches : 1.0 / 32);
@@ -92,7 +94,7 @@ static double seconds_of(const search *s, const lf_layout *l)
 static void consider(search *s, const lf_layout *l)
 {
     double bytes = bytes_of(s, l), seconds = seconds_of(s, l);
-    if (columns_of(l) > INT_MAX)
+    if (columns_of(l) * lf_pitch(l, GREATER(l->planes, l->classes)) > INT_MAX) /* of one frequency */
         return;
     s->least_bytes = fmin(s->least_bytes, bytes);
     if (bytes <= s->limit && seconds < s->best_seconds) {
@@ -119,13 +121,14 @@ lks_status lf_choose_layout(const lks_lightfield_options *o, lf_psf_facts psf, c
                             double limit, lf_layout *layout, lf_summary *summary)
 {
     search s = {o, psf, machine, limit, .least_bytes = INFINITY, .best_seconds = INFINITY};
-    lf_axis ys[USUAL_MOST_HALF + 1], xs[USUAL_MOST_HALF + 1];
+    lf_axis ys[LF_USUAL_MOST_HALF + 1], xs[LF_USUAL_MOST_HALF + 1];
     int n = (int)o->lenslet;
     int y_count = list_tilings(o->height, n, psf.reach, ys),
         x_count = list_tilings(o->width, n, psf.reach, xs);
     for (int y = 0; y < y_count; y++)
         for (int x = 0; x < x_count; x++)
-            consider_batches(&s, (lf_layout){ys[y], xs[x], n, .classes = psf.asymmetric ? 4 : 1});
+            consider_batches(&s, (lf_layout){ys[y], xs[x], n, .classes = psf.asymmetric ? 4 : 1,
+                                             .blocked = machine->tensor_flops > 0});
     if (isinf(s.best_seconds))
         return lf_memory_shortfall(s.least_bytes, limit);
     *layout = s.best;

@@ -34,16 +34,24 @@ typedef struct {
 typedef struct {
     lf_axis y, x;
     int n, classes;
-    int frames; /* at a time */
-    int planes; /* at a time: all, or else 1, and then the table is built anew for each */
+    int frames;   /* at a time */
+    int planes;   /* at a time: all, or else 1, and then the table is built anew for each */
+    bool blocked; /* for the tensor cores, as accel/lightfield/storage.cuh describes */
 } lf_layout;
 
-/* A spectrum is [y.half][x.half][frames][y.tiles][x.tiles][4][pitch], and a table
+enum { LF_SPECTRUM_BLOCK = 32, LF_TABLE_BLOCK = 8 };
+
+LF_INLINE int lf_padded(int count, int multiple)
+{
+    return (count + multiple - 1) / multiple * multiple;
+}
+
+/* Unless it is blocked, a spectrum is [y.half][x.half][frames][y.tiles][x.tiles][4][pitch], and a table
  * [y.half][x.half][classes][N^2][volume pitch]. A volume's column holds its planes, and an image's its
  * classes. The pitch keeps every column on a 16-byte boundary. */
 LF_INLINE int lf_pitch(const lf_layout *l, int blocks)
 {
-    return (blocks * l->n * l->n + 3) / 4 * 4;
+    return lf_padded(blocks * l->n * l->n, l->blocked ? LF_SPECTRUM_BLOCK : 4);
 }
 
 LF_INLINE int64_t lf_columns(const lf_layout *l, int64_t frames)
@@ -64,7 +72,10 @@ static inline int64_t lf_spectrum_floats(const lf_layout *l, int blocks)
 /* Of one frequency. */
 LF_INLINE int64_t lf_matrix_floats(const lf_layout *l)
 {
-    return (int64_t)l->classes * l->n * l->n * lf_pitch(l, l->planes);
+    int image_rows = l->classes * l->n * l->n;
+    return l->blocked ? (int64_t)lf_padded(image_rows, LF_TABLE_BLOCK) *
+                            lf_padded(l->planes * l->n * l->n, LF_TABLE_BLOCK)
+                      : (int64_t)image_rows * lf_pitch(l, l->planes);
 }
 
 /* What building a table needs: a plane's taps, and the same once transformed along x. */
@@ -173,7 +184,7 @@ enum { LF_DCT_GROUP = 12 };
 
 LF_INLINE int lf_dct_pitch(const lf_axis *axis)
 {
-    return (axis->half + LF_DCT_GROUP - 1) / LF_DCT_GROUP * LF_DCT_GROUP;
+    return lf_padded(axis->half, LF_DCT_GROUP);
 }
 
 /* Of the weight of tap d = 0; the other taps lie on both sides of it. Each flag is 0 or 1. */
@@ -191,6 +202,9 @@ static inline int64_t lf_constant_floats(const lf_axis *axis)
 void lf_fill_constants(const lf_axis *axis, float *constants);
 
 /* ---- Choosing a layout ---- */
+
+/* Longer tiles save little, and their DCTs cost more. Only a PSF that reaches half as far needs them. */
+enum { LF_USUAL_MOST_HALF = 60 };
 
 typedef struct {
     double bytes_per_second, flops, seconds_per_step;

@@ -21,7 +21,7 @@ static lf_survey survey_plane(const float *plane, int n, int side)
                 asymmetry += along_y * along_y + along_x * along_x;
             }
         }
-    return (lf_survey){reach, energy, asymmetry};
+    return (lf_survey){.reach = reach, .energy = energy, .asymmetry = asymmetry};
 }
 
 static void crop_plane(const float *from, int n, int side, bool adjoint, const lf_plane *to)

@@ -1,5 +1,6 @@
 #include "tests/support/lightfield.h"
 
+#include "common/device.h"
 #include "tests/support/gpu_copy.h"
 
 #include <math.h>
@@ -60,6 +61,25 @@ Test(gpu_lightfield, wide_lenslets_agree_with_the_oracle_in_batches)
         }
 }
 
+/* Hopper has kernels for each length of tile. With this many frames, and a PSF that reaches three lenslets,
+ * its plan takes a strip as one tile. */
+Test(gpu_lightfield, every_length_of_tile_agrees_with_the_oracle)
+{
+    gpu_facts facts;
+    ASSERT_OK(describe_gpu(&facts));
+    if (facts.major != 9)
+        cr_skip_test("%s is not a Hopper", facts.name);
+    for (int tile = 2; tile <= 120; tile += 2)
+        for (int upright = 0; upright < 2; upright++) {
+            int64_t pixels = GREATER(tile / 2, tile - 4) * 9 - 4;
+            lf_scene s = lf_make_scene(32, 1, upright ? pixels : 1, upright ? 1 : pixels, 9, 39, true);
+            s.options.kernel = LKS_LIGHTFIELD_KERNEL_POLYPHASE;
+            assert_has(lf_assert_right(on_gpu, &s, LF_PROJECT),
+                       until_the_end(text_of(upright ? " %dx2 lenslets" : " 2x%d lenslets", tile)));
+            lf_assert_right(on_gpu, &s, LF_BACKPROJECT);
+        }
+}
+
 Test(gpu_lightfield, wide_lenslets_take_faint_data_and_a_plane_at_a_time)
 {
     lf_scene s = lf_make_scene(2, 30, 20, 30, 9, 7, true);
@@ -70,6 +90,17 @@ Test(gpu_lightfield, wide_lenslets_take_faint_data_and_a_plane_at_a_time)
     s.options.memory_limit = 2 << 20;
     assert_has(lf_assert_right(on_gpu, &s, LF_PROJECT), "1 plane at a time");
     lf_assert_right(on_gpu, &s, LF_ISRA);
+}
+
+/* Hopper transforms whole lines up to N = 43, and cell by cell beyond. */
+Test(gpu_lightfield, the_widest_lenslets_agree_with_the_oracle)
+{
+    for (int n = 43; n <= 45; n += 2) {
+        lf_scene s = lf_make_scene(2, 1, 50, 80, n, 3, true);
+        s.options.kernel = LKS_LIGHTFIELD_KERNEL_POLYPHASE;
+        lf_assert_right(on_gpu, &s, LF_PROJECT);
+        lf_assert_right(on_gpu, &s, LF_BACKPROJECT);
+    }
 }
 
 Test(gpu_lightfield, tiled_agrees_with_the_oracle)
