@@ -203,21 +203,37 @@ __device__ void fill(const Correlation &work, int tiles, Ring &ring)
 #define EIGHT_INTS(d, i)                                                                                     \
     "+r"((d)[i]), "+r"((d)[(i) + 1]), "+r"((d)[(i) + 2]), "+r"((d)[(i) + 3]), "+r"((d)[(i) + 4]),            \
         "+r"((d)[(i) + 5]), "+r"((d)[(i) + 6]), "+r"((d)[(i) + 7])
-#define ALL_INTS(d)                                                                                          \
-    EIGHT_INTS(d, 0), EIGHT_INTS(d, 8), EIGHT_INTS(d, 16), EIGHT_INTS(d, 24), EIGHT_INTS(d, 32),             \
-        EIGHT_INTS(d, 40), EIGHT_INTS(d, 48), EIGHT_INTS(d, 56)
+#define HALF_OF_INTS(d, i)                                                                                   \
+    EIGHT_INTS(d, i), EIGHT_INTS(d, (i) + 8), EIGHT_INTS(d, (i) + 16), EIGHT_INTS(d, (i) + 24)
+#define ALL_INTS(d) HALF_OF_INTS(d, 0), HALF_OF_INTS(d, 32)
 
-/* sums += a b', over two chunks. */
+/* sums += a b', over two chunks: in all columns, or in the right half of them. */
+template <bool Half>
 __device__ void multiply_add(int (&sums)[TILE / 2], const unsigned (&a)[4], const uint4 *b)
 {
-    asm volatile("wgmma.mma_async.sync.aligned.m64n128k32.s32.s8.s8 {"
-                 "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,%23,"
-                 "%24,%25,%26,%27,%28,%29,%30,%31,%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,"
-                 "%46,%47,%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63},"
-                 "{%64,%65,%66,%67}, %68, 1;"
-                 : ALL_INTS(sums)
-                 : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]),
-                   "l"(wgmma_descriptor(b, TILE * sizeof(uint4))));
+    const uint64_t columns = wgmma_descriptor(b + (Half ? TILE / 2 : 0), TILE * sizeof(uint4));
+    if constexpr (Half)
+        asm volatile("wgmma.mma_async.sync.aligned.m64n64k32.s32.s8.s8 {"
+                     "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,%23,"
+                     "%24,%25,%26,%27,%28,%29,%30,%31}, {%32,%33,%34,%35}, %36, 1;"
+                     : HALF_OF_INTS(sums, 32)
+                     : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(columns));
+    else
+        asm volatile(
+            "wgmma.mma_async.sync.aligned.m64n128k32.s32.s8.s8 {"
+            "%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,%23,"
+            "%24,%25,%26,%27,%28,%29,%30,%31,%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,"
+            "%46,%47,%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63},"
+            "{%64,%65,%66,%67}, %68, 1;"
+            : ALL_INTS(sums)
+            : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(columns));
+}
+
+/* (x & mask) ^ flips. The compiler would take two instructions for two constants. */
+__device__ unsigned mask_and_flip(unsigned x, unsigned mask, unsigned flips)
+{
+    asm("lop3.b32 %0, %0, %1, %2, 0x6A;" : "+r"(x) : "r"(mask), "r"(flips));
+    return x;
 }
 
 /* A warp's 16 rows by 32 samples. */
@@ -235,7 +251,8 @@ struct Fragment {
                      : "memory");
 #pragma unroll
         for (int i = 0; i < 4; i++) {
-            unsigned high = (x[i] >> 1 & NIBBLES) ^ OFFSET, low = (x[i] << 3 & NIBBLES) ^ OFFSET;
+            unsigned high = mask_and_flip(x[i] >> 1, NIBBLES, OFFSET),
+                     low = mask_and_flip(x[i] << 3, NIBBLES, OFFSET);
             r[i] = (high + OFFSET) ^ SIGNS;
             minus_r[i] = (SIGNS + OFFSET - high) ^ SIGNS;
             q[i] = (low + OFFSET) ^ SIGNS;
@@ -246,6 +263,7 @@ struct Fragment {
 
 /* Lane 4g + t holds rows g and g + 8 of its warp, and columns 2t and 2t + 1 of every eight. They go through
  * shared memory, from where the copy engine writes them while the next tile is multiplied. */
+template <bool Half>
 __device__ void store(const Correlation &work, const Tile &tile, const int (&re)[TILE / 2],
                       const int (&im)[TILE / 2], int4 (*lines)[TILE])
 {
@@ -253,7 +271,7 @@ __device__ void store(const Correlation &work, const Tile &tile, const int (&re)
     asm volatile("cp.async.bulk.wait_group.read 0;" ::: "memory");
     __syncwarp();
 #pragma unroll
-    for (int i = 0; i < TILE / 2; i += 2)
+    for (int i = Half ? TILE / 4 : 0; i < TILE / 2; i += 2)
         lines[i / 2 % 2 * 4 + lane / 8][i / 4 * 8 + lane % 4 * 2 + lane / 4 % 2] = {
             re[i] >> SCALE_BITS, im[i] >> SCALE_BITS, re[i + 1] >> SCALE_BITS, im[i + 1] >> SCALE_BITS};
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
@@ -270,36 +288,47 @@ __device__ void store(const Correlation &work, const Tile &tile, const int (&re)
         : "memory");
 }
 
-__device__ void multiply(const Correlation &work, int tiles, Ring &ring)
+template <bool Half>
+__device__ void multiply_tile(const Correlation &work, const Tile &tile, Ring &ring, RingCursor<STAGES> &at)
 {
     int lane = threadIdx.x % 32, line = threadIdx.x / 32 * 16 + lane % 16;
+    int re[TILE / 2] = {}, im[TILE / 2] = {};
+    for (int left = tile.steps(); left; left--, at.advance()) {
+        const auto &stage = ring.stages[at.stage];
+        Fragment a[CHUNKS / 2];
+        barrier_wait(&ring.full[at.stage], at.phase);
+#pragma unroll
+        for (int k = 0; k < CHUNKS / 2; k++)
+            a[k].load(&stage.rows[2 * k + lane / 16][line]);
+        asm volatile("" : ALL_INTS(re));
+        asm volatile("" : ALL_INTS(im));
+        wgmma_fence();
+#pragma unroll
+        for (int k = 0; k < CHUNKS / 2; k++) {
+            multiply_add<Half>(re, a[k].r, stage.r[2 * k]);
+            multiply_add<Half>(im, a[k].q, stage.r[2 * k]);
+            multiply_add<Half>(re, a[k].q, stage.q[2 * k]);
+            multiply_add<Half>(im, a[k].minus_r, stage.q[2 * k]);
+        }
+        wgmma_commit();
+        asm volatile("wgmma.wait_group.sync.aligned 0;" : ALL_INTS(re)::"memory");
+        asm volatile("" : ALL_INTS(im));
+        barrier_arrive(&ring.empty[at.stage]);
+    }
+    store<Half>(work, tile, re, im, &ring.result[threadIdx.x / 32 * 8]);
+}
+
+/* The lower left quarter of a tile on the diagonal is not wanted. */
+__device__ void multiply(const Correlation &work, int tiles, Ring &ring)
+{
+    const bool lower = __shfl_sync(~0U, threadIdx.x / WARPGROUP, 0);
     RingCursor<STAGES> at;
     for (int index = blockIdx.x; index < tiles * work.units.count; index += gridDim.x) {
         Tile tile(work, tiles, index);
-        int re[TILE / 2] = {}, im[TILE / 2] = {};
-        for (int left = tile.steps(); left; left--, at.advance()) {
-            const auto &stage = ring.stages[at.stage];
-            Fragment a[CHUNKS / 2];
-            barrier_wait(&ring.full[at.stage], at.phase);
-#pragma unroll
-            for (int k = 0; k < CHUNKS / 2; k++)
-                a[k].load(&stage.rows[2 * k + lane / 16][line]);
-            asm volatile("" : ALL_INTS(re));
-            asm volatile("" : ALL_INTS(im));
-            wgmma_fence();
-#pragma unroll
-            for (int k = 0; k < CHUNKS / 2; k++) {
-                multiply_add(re, a[k].r, stage.r[2 * k]);
-                multiply_add(im, a[k].q, stage.r[2 * k]);
-                multiply_add(re, a[k].q, stage.q[2 * k]);
-                multiply_add(im, a[k].minus_r, stage.q[2 * k]);
-            }
-            wgmma_commit();
-            asm volatile("wgmma.wait_group.sync.aligned 0;" : ALL_INTS(re)::"memory");
-            asm volatile("" : ALL_INTS(im));
-            barrier_arrive(&ring.empty[at.stage]);
-        }
-        store(work, tile, re, im, &ring.result[threadIdx.x / 32 * 8]);
+        if (lower && tile.row == tile.column)
+            multiply_tile<true>(work, tile, ring, at);
+        else
+            multiply_tile<false>(work, tile, ring, at);
     }
     asm volatile("cp.async.bulk.wait_group 0;" ::: "memory");
 }
