@@ -92,7 +92,7 @@ class CorrelateFirst : public Method
         TRY(correlator.run({batch.voltages, (int64_t)g.band * inputs, g.samples, g.accumulate, inputs,
                             batch.units, visibilities.as<int32_t>(), true},
                            stream));
-        return cuda_status(cudaStreamWaitEvent(stream, batch.placed), "waiting for the antennas");
+        return batch.placing->join(stream);
     }
 
     lks_status transform(const Batch &batch, cudaStream_t stream) const

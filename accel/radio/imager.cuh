@@ -4,6 +4,7 @@
 #define ACCEL_RADIO_IMAGER_CUH
 
 #include "accel/radio/correlator.cuh"
+#include "accel/runtime/side_stream.cuh"
 #include "common/radio/geometry.h"
 
 #include <memory>
@@ -30,25 +31,22 @@ class Method;
 class Placement
 {
   public:
-    ~Placement();
     lks_status prepare(const sky_geometry &g);
-    /* Starts after what `stream` has queued, and records `done`. */
+    /* Starts after what `stream` has queued. `side` is to be joined before the layout is read. */
     lks_status run(const sky_geometry &g, const sky_antennas &antennas, const Method &method,
                    cudaStream_t stream) const;
     Layout layout = {};
-    cudaEvent_t done = nullptr;
+    SideStream side;
 
   private:
-    cudaStream_t side = nullptr;
-    cudaEvent_t forked = nullptr;
     DeviceMemory placed, taps, starts, occupied, ranks, whole_taps, mean_kernels, flattening;
 };
 
 struct Batch {
     const uint8_t *voltages; /* at first_channel */
     Units units;
-    float *planes;      /* [units][products][size][size], in the transform's order */
-    cudaEvent_t placed; /* to be waited for before the layout is read */
+    float *planes;             /* [units][products][size][size], in the transform's order */
+    const SideStream *placing; /* to be joined before the layout is read */
     float *image;
 };
 

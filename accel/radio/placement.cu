@@ -156,35 +156,19 @@ lks_status Placement::prepare(const sky_geometry &g)
     }
     layout = {placed.as<Placed>(), taps.as<float>(), starts.as<int>(),
               occupied.as<int2>(), row_count,        flattening.as<float>()};
-    int least = 0, greatest = 0;
-    CUDA_TRY(cudaDeviceGetStreamPriorityRange(&least, &greatest), "making a plan");
-    CUDA_TRY(cudaStreamCreateWithPriority(&side, cudaStreamNonBlocking, greatest), "making a plan");
-    for (cudaEvent_t *event : {&forked, &done})
-        CUDA_TRY(cudaEventCreateWithFlags(event, cudaEventDisableTiming), "making a plan");
+    TRY(side.create(true));
     return load_kernels(place_antennas, invert_response);
-}
-
-Placement::~Placement()
-{
-    for (cudaEvent_t event : {forked, done})
-        if (event)
-            cudaEventDestroy(event);
-    if (side)
-        cudaStreamDestroy(side);
 }
 
 lks_status Placement::run(const sky_geometry &g, const sky_antennas &antennas, const Method &method,
                           cudaStream_t stream) const
 {
-    const char *doing = "placing the antennas";
-    CUDA_TRY(cudaEventRecord(forked, stream), doing);
-    CUDA_TRY(cudaStreamWaitEvent(side, forked), doing);
-    place_antennas<<<g.channels, THREADS, (layout.rows + 1) * sizeof(int), side>>>(
+    TRY(side.fork(stream));
+    place_antennas<<<g.channels, THREADS, (layout.rows + 1) * sizeof(int), side.stream>>>(
         g, antennas, layout, ranks.as<Rank>(), whole_taps.as<double>());
     if (g.flatten)
-        invert_response<<<g.channels, THREADS, 0, side>>>(g, layout, whole_taps.as<double>(),
-                                                          mean_kernels.as<double>());
-    method.study(g, layout, side);
-    CUDA_TRY(cudaGetLastError(), doing);
-    return cuda_status(cudaEventRecord(done, side), doing);
+        invert_response<<<g.channels, THREADS, 0, side.stream>>>(g, layout, whole_taps.as<double>(),
+                                                                 mean_kernels.as<double>());
+    method.study(g, layout, side.stream);
+    return cuda_status(cudaGetLastError(), "placing the antennas");
 }

@@ -166,7 +166,7 @@ lks_status lks_sky_image_cuda_run(lks_sky_image_cuda *plan, const uint8_t *volta
     Batch batch = {voltages + (int64_t)g.first_channel * g.antennas * g.polarisations,
                    {},
                    plan->planes.as<float>(),
-                   plan->placement.done,
+                   &plan->placement.side,
                    image};
     for (int64_t first = 0, units = g.images * g.channels; first < units; first += batch.units.count) {
         batch.units = {first / g.channels, int(first % g.channels), g.channels,

@@ -207,7 +207,7 @@ class Staged : public Method
             kernel<<<dim3(parts_of(threads, THREADS), rows, batch.units.count), THREADS, 0, stream>>>(pass);
             return cuda_status(cudaGetLastError(), "launching the staged imager");
         };
-        CUDA_TRY(cudaStreamWaitEvent(stream, batch.placed), "waiting for the antennas");
+        TRY(batch.placing->join(stream));
         for (; pass.first < g.accumulate; pass.first += samples) {
             TRY(launch("load", load, g.antennas, samples));
             {
