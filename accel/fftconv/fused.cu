@@ -4,9 +4,15 @@
  *     x -> FFT of rows -> FFT of columns, product, inverse FFT -> inverse FFT of rows -> y
  *
  * A third axis adds two more, and h of one row needs a single one. Each pass cuts its own axis into tiles, so
- * no pass transforms or stores the padding or the overlap of the axes after it. */
+ * no pass transforms or stores the padding or the overlap of the axes after it.
+ *
+ * The last axis's tiles are independent. Where it can, a batch takes so few of them that its spectra pass
+ * from one kernel to the next in the cache. Such kernels are short, so two streams take the batches in turn,
+ * and each fills the gaps of the other. */
 #include "accel/fftconv/method.cuh"
 #include "accel/fftconv/passes.cuh"
+#include "accel/runtime/attributes.cuh"
+#include "accel/runtime/side_stream.cuh"
 #include "accel/runtime/stage.cuh"
 
 #include <new>
@@ -77,9 +83,15 @@ Axis cut_axis(const conv_geometry &g, int axis)
     return best;
 }
 
+/* The share of the cache that one batch's spectra may fill, as measured. */
+const double cache_share = 0.55;
+/* Where even one tile is too large for that, batches are long, and only the plan's size limits them. */
+const int64_t most_batch_bytes = 256 << 20;
+
 /* Some of the last axis's tiles. */
 struct Batch {
     int64_t first, count;
+    float2 *a = nullptr, *b = nullptr; /* room for their spectra */
 };
 
 class Fused : public Convolver
@@ -107,10 +119,15 @@ class Fused : public Convolver
             return success();
         int64_t planes = GREATER(GREATER(g.x[0], g.y[0]), g.h[0]),
                 rows = GREATER(GREATER(g.x[1], g.y[1]), axes[0].radix ? axes[1].points() : g.h[1]);
-        size_t tile_bytes = planes * rows * width * sizeof(float2);
-        batch = even_batch(axes[2].cut.tiles, int64_t((size_t(256) << 20) / tile_bytes));
-        TRY(spectra[0].allocate(batch * tile_bytes));
-        return spectra[1].allocate(batch * tile_bytes);
+        const int64_t tile_bytes = planes * rows * width * int64_t(sizeof(float2)), tiles = axes[2].cut.tiles,
+                      cached = int64_t(cache_share * device_attribute(cudaDevAttrL2CacheSize)) / tile_bytes;
+        streams = cached && cached < tiles ? 2 : 1;
+        batch = even_batch(tiles, cached ? cached : most_batch_bytes / tile_bytes);
+        if (streams > 1)
+            TRY(side.create(false));
+        for (int i = 0; i < 2 * streams; i++)
+            TRY(spectra[i].allocate(batch * tile_bytes));
+        return success();
     }
 
     lks_status transform_h(const void *h, cudaStream_t stream) const override
@@ -134,9 +151,17 @@ class Fused : public Convolver
 
     lks_status convolve(const void *x, const void *, void *y, cudaStream_t stream) const override
     {
-        for (int64_t first = 0; first < axes[2].cut.tiles; first += batch)
-            convolve_tiles({first, LESSER(batch, axes[2].cut.tiles - first)}, static_cast<const float *>(x),
-                           static_cast<float *>(y), stream);
+        if (streams > 1)
+            TRY(side.fork(stream));
+        for (int64_t first = 0; first < axes[2].cut.tiles; first += batch) {
+            const int64_t turn = first / batch % streams;
+            convolve_tiles({first, LESSER(batch, axes[2].cut.tiles - first), spectra[2 * turn].as<float2>(),
+                            spectra[2 * turn + 1].as<float2>()},
+                           static_cast<const float *>(x), static_cast<float *>(y),
+                           turn ? side.stream : stream);
+        }
+        if (streams > 1)
+            TRY(side.join(stream));
         return cuda_status(cudaGetLastError(), "launching a kernel");
     }
 
@@ -144,8 +169,10 @@ class Fused : public Convolver
     const Axis axes[3] = {cut_axis(g, 0), cut_axis(g, 1), cut_axis(g, 2)};
     const int64_t height = axes[1].cut.length, width = axes[2].cut.length / 2, /* of a tile's spectrum */
         frequencies = axes[0].cut.length * height * width;
-    int64_t batch = axes[2].cut.tiles; /* of the last axis's tiles, which are independent */
-    DeviceMemory twiddles[3], h_spectrum, spectra[2];
+    int64_t batch = axes[2].cut.tiles;                /* of the last axis's tiles */
+    DeviceMemory twiddles[3], h_spectrum, spectra[4]; /* two for each stream */
+    int streams = 1;
+    SideStream side;
 
     lks_status upload_twiddles(int axis)
     {
@@ -171,18 +198,18 @@ class Fused : public Convolver
         }
         {
             Stage stage("FFT of rows");
-            launch_rows({x, spectra[0].as<float2>(), nullptr, in, {}}, g.x, tiles, stream);
+            launch_rows({x, tiles.a, nullptr, in, {}}, g.x, tiles, stream);
         }
-        convolve_columns(tiles.count, stream);
+        convolve_columns(tiles, stream);
         Stage stage("inverse FFT of rows");
-        launch_rows({nullptr, spectra[1].as<float2>(), y, {}, out}, g.y, tiles, stream);
+        launch_rows({nullptr, tiles.b, y, {}, out}, g.y, tiles, stream);
     }
 
-    /* From spectra[0] to spectra[1]. Around the first axis's pass, the second's tiles are kept apart. */
-    void convolve_columns(int64_t count, cudaStream_t stream) const
+    /* From a to b. Around the first axis's pass, the second's tiles are kept apart. */
+    void convolve_columns(Batch of_rows, cudaStream_t stream) const
     {
         Stage stage("columns");
-        float2 *a = spectra[0].as<float2>(), *b = spectra[1].as<float2>();
+        const auto [first, count, a, b] = of_rows;
         const ColumnPass::Side in = {a, 0, axes[1].input(g.x[1])}, out = {b, 0, axes[1].output(g.y[1])};
         const int64_t tiles = axes[1].cut.tiles, planes_in = count * g.x[0], planes_out = count * g.y[0];
         if (!axes[0].radix)

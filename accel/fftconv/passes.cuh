@@ -4,7 +4,10 @@
  * turned by n / N of a right angle. The product of two such spectra is a convolution in which what wraps
  * round changes sign, and overlap-save discards that anyway.
  *
- * There is no inverse FFT. The product is conjugated, forward FFTs follow, and y is conjugated back. */
+ * There is no inverse FFT. The product is conjugated, forward FFTs follow, and y is conjugated back.
+ *
+ * What has been read, and y, are marked as the first to leave the cache, so that the spectra which the next
+ * pass reads stay in it. */
 #ifndef ACCEL_FFTCONV_PASSES_CUH
 #define ACCEL_FFTCONV_PASSES_CUH
 
@@ -115,14 +118,14 @@ __global__ __launch_bounds__(R *transforms_in_block(R), blocks_wanted<R>) void p
         const float *x = opaque(p.x + row * p.from.extent + in.origin);
 #pragma unroll
         for (int j = 0; j < R; j++)
-            v[j] = {in.has(R * j) ? __ldg(x + R * j) : 0, in.has(N + R * j) ? __ldg(x + N + R * j) : 0};
+            v[j] = {in.has(R * j) ? __ldcs(x + R * j) : 0, in.has(N + R * j) ? __ldcs(x + N + R * j) : 0};
 #pragma unroll
         for (int j = 0; j < R; j++)
             v[j] = cuCmulf(v[j], __ldg(turns + R * j));
     } else {
 #pragma unroll
         for (int j = 0; j < R; j++)
-            v[j] = __ldg(spectrum + R * j);
+            v[j] = __ldcs(spectrum + R * j);
     }
     if (p.product.h_spectrum) {
         fft(v, p.twiddles);
@@ -136,9 +139,9 @@ __global__ __launch_bounds__(R *transforms_in_block(R), blocks_wanted<R>) void p
         for (int j = 0; j < R; j++) {
             float2 value = cuCmulf(v[j], __ldg(turns + R * j));
             if (out.has(R * j))
-                y[R * j] = value.x;
+                __stcs(y + R * j, value.x);
             if (out.has(N + R * j))
-                y[N + R * j] = -value.y;
+                __stcs(y + N + R * j, -value.y);
         }
     } else if (wanted) {
 #pragma unroll
@@ -165,7 +168,7 @@ __global__ __launch_bounds__(R *transforms_in_block(R), blocks_wanted<R>) void p
 #pragma unroll
     for (int j = 0; j < R; j++) {
         const float2 *at = step(from, stride);
-        v[j] = in.has(R * j) ? __ldg(at) : float2{};
+        v[j] = in.has(R * j) ? __ldcs(at) : float2{};
     }
     if (p.product.h_spectrum) {
         fft(v, p.twiddles);

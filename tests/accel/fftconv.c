@@ -42,14 +42,13 @@ Test(gpu_fftconv, whole_agrees_with_the_oracle)
     conv_test_shapes(on_gpu, LKS_FFTCONV_KERNEL_WHOLE, LKS_F64);
 }
 
-/* Only a large x gets the rolling kernel, the longest FFTs, or more than one batch of tiles. */
+/* Only a large x gets the rolling kernel, the longest FFTs, more than one batch of tiles, or two
+ * streams. */
 Test(gpu_fftconv, large_arrays_agree_with_the_oracle)
 {
-    static const int64_t shapes[][4] = {{2300, 2301, 7, 7},
-                                        {2301, 2290, 8, 9},
-                                        {700, 1400, 330, 640},
-                                        {900, 1900, 500, 1000},
-                                        {8300, 8301, 31, 33}};
+    static const int64_t shapes[][4] = {{2300, 2301, 7, 7},     {2301, 2290, 8, 9},
+                                        {700, 1400, 330, 640},  {900, 1900, 500, 1000},
+                                        {3000, 5001, 100, 129}, {4200, 16500, 9, 700}};
     for (size_t i = 0; i < COUNT_OF(shapes); i++) {
         const int64_t *s = shapes[i];
         lks_fftconv_options o = {sizeof o,
