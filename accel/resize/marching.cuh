@@ -145,8 +145,10 @@ __global__ void __launch_bounds__(MARCH_THREADS, resident_blocks(MARCH_THREADS, 
     __shared__ typename M::Row rows[MARCH_MAX_ROWS + 1];
     alignas(16) __shared__ int64_t offsets[MARCH_MAX_SLOTS];
     const ResizeImages im = stack.from(blockIdx.z);
-    const unsigned own = threadIdx.x, band = resize_band(grid), top = band * grid.block_rows,
-                   left = blockIdx.x * MARCH_THREADS;
+    /* Bands that must make pixels again take longer, so they go first where they end the image. */
+    const unsigned band =
+        grid.first_band + (im.inner_end < im.src_height ? gridDim.y - 1 - blockIdx.y : blockIdx.y);
+    const unsigned own = threadIdx.x, top = band * grid.block_rows, left = blockIdx.x * MARCH_THREADS;
     const unsigned height = min(grid.block_rows, im.height - top),
                    width = min(MARCH_THREADS, im.width - left);
     const int *sources = grid.slot_rows + size_t(band) * grid.slots;

@@ -130,6 +130,8 @@ bool should_march(const lks_resize_options &o)
 template <class A>
 bool should_be_sparse(const lks_resize_options &o)
 {
+    if (A::taps == 2 && o.type == LKS_F32 && o.channels == 1 && 3 * o.src_width >= 4 * o.width)
+        return 3 * o.src_height >= 4 * o.height;
     return o.src_height >= (A::taps == 4 && o.channels == 1 ? 4 : 3) * o.height;
 }
 
@@ -174,8 +176,10 @@ lks_status plan_tuned(lks_resize_cuda *plan, std::vector<Table> &columns, std::v
             return plan_march<A, channels>(plan, columns, rows);
     } else if constexpr (A::taps > 1) {
         if (should_be_sparse<A>(plan->options)) {
-            resize_plan_pixels(plan, resize_sparse<A, channels>);
-            plan->grid.block_rows *= SPARSE_ROWS<A>;
+            using S = Sparse<A, channels>;
+            plan->kernel = resize_sparse<A, channels>;
+            plan->blocks_across = blocks_for(plan->options.width, S::block_columns);
+            plan->grid.block_rows = S::block_rows;
             return success();
         }
     }

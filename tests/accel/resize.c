@@ -88,7 +88,7 @@ Test(gpu_resize, agrees_with_the_cpu_at_any_size_pitch_and_offset)
 {
     static const resize_sizes chosen[] = {{1, 1, 1, 1},       {500, 48, 480, 50}, {10, 10, 1920, 10},
                                           {48, 27, 512, 300}, {640, 97, 150, 22}, {300, 300, 3, 2},
-                                          {64, 64, 32, 32},   {903, 99, 301, 33}};
+                                          {64, 64, 32, 32},   {903, 99, 301, 33}, {410, 50, 300, 37}};
     const device *gpu = open_gpu();
     device_region from, to;
     ASSERT_OK(gpu->map(64 << 20, &from));
