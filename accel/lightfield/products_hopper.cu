@@ -11,6 +11,7 @@
 #include "accel/lightfield/products.cuh"
 
 #include "accel/runtime/attributes.cuh"
+#include "accel/runtime/cluster.cuh"
 #include "accel/runtime/wgmma.cuh"
 
 #include <climits>
@@ -57,13 +58,6 @@ struct Tile {
     {
     }
 };
-
-__device__ void barrier_expect(uint64_t *barrier, unsigned bytes)
-{
-    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(barrier)),
-                 "r"(bytes)
-                 : "memory");
-}
 
 __device__ void barrier_arrive(uint64_t *barrier)
 {
