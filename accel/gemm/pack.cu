@@ -1,9 +1,7 @@
 /* Scales and splits both operands. A block owns a strip of lines and reads it twice: forwards for each line's
  * largest magnitude, then backwards, while the end is still in cache, to split it. A thread handles eight
  * values of k of one line at a time, so either orientation is transposed for free. Memory bounds it. */
-#include "accel/gemm/split.cuh"
-
-#include <cuda_fp16.h>
+#include "accel/gemm/split_values.cuh"
 
 namespace split
 {
@@ -11,13 +9,6 @@ namespace
 {
 
 constexpr int THREADS = 512, WIDEST_STRIP = 64, UNROLL = 2;
-
-/* A line's largest magnitude is scaled into [2^14, 2^15). From 2^-13 up, a value is then held to 2^-23 of
- * itself. A smaller one meets half precision's subnormals, and may be off by 2^-34 whatever its size; times a
- * factor below 2^15, that is one rounding (2^-24) of a sum of 32. Float32's own k roundings add up to about
- * sqrt(k) of them, so that many are allowed. */
-constexpr int TOP_EXPONENT = 14;
-constexpr float SMALLEST_HELD = 0x1p-13F, SMALLEST_HALF = 0x1p-24F, FLOOR_PER_SMALL_VALUE = 32;
 
 struct Strips {
     int width;
@@ -53,8 +44,7 @@ __device__ unsigned split_octet(const float (&values)[8], float scale, uint4 *hi
     for (int i = 0; i < 4; i++) {
         float x = values[2 * i] * scale, y = values[2 * i + 1] * scale;
         high[i] = __floats2half2_rn(kept_from_zero(x, values[2 * i]), kept_from_zero(y, values[2 * i + 1]));
-        low[i] =
-            __floats2half2_rn((x - __low2float(high[i])) * LO_SCALE, (y - __high2float(high[i])) * LO_SCALE);
+        low[i] = low_halves(x, y, high[i]);
         small += (values[2 * i] != 0 && fabsf(x) < SMALLEST_HELD) +
                  (values[2 * i + 1] != 0 && fabsf(y) < SMALLEST_HELD);
     }
@@ -95,8 +85,8 @@ __global__ void __launch_bounds__(THREADS) gemm_pack(Product p, Strips of_a, Str
     atomicMax(&largest[own], bits);
     __syncthreads();
 
-    int exponent = max(int(largest[own] >> 23) - 127 - TOP_EXPONENT, -127);
-    float scale = __int_as_float((127 - exponent) << 23);
+    int exponent = exponent_for(__uint_as_float(largest[own]), TOP_EXPONENT);
+    float scale = power_of_two(-exponent);
     Octet *panel = x.slices[index / TILE * p.slices].octets;
     unsigned small = 0;
     while ((at -= UNROLL * stride) >= 0) {

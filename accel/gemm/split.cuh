@@ -4,7 +4,13 @@
  *                value as hi + lo / 2048 in half precision;
  *   hopper.cu or portable.cu
  *                forms hi hi + (hi lo + lo hi) / 2048, and writes the sums that finish.cuh can vouch for;
- *   unsplit.cu   computes the others in plain float32. As a rule there are none. */
+ *   unsplit.cu   computes the others in plain float32. As a rule there are none.
+ *
+ * A skinny product uses each value too few times to pay for a packed copy, and has too few tiles to fill the
+ * card. So two other launches take the place of the first two:
+ *
+ *   skinny_hopper.cu   splits the values on their way to the tensor cores, with k divided into parts;
+ *   gather.cu          adds up the parts, and writes the sums that it can vouch for. */
 #ifndef ACCEL_GEMM_SPLIT_CUH
 #define ACCEL_GEMM_SPLIT_CUH
 
@@ -34,12 +40,17 @@ struct alignas(8) Line {
     float floor;
 };
 
+struct PartLine; /* see skinny.cuh */
+
 struct Operand {
     const float *data; /* value l of line i is data[i * line_step + l * k_step] */
     int64_t count, line_step, k_step;
     int panels;
+    bool along_k;  /* k_step is 1, whatever the leading dimension */
     Line *lines;   /* [panels * TILE] */
     Slice *slices; /* [panels][Product::slices], padded with zeros */
+    PartLine
+        *part_lines; /* [Parts::count][panels * TILE]: a skinny product has these in place of those two */
 };
 
 /* The sums of a tile that are left to unsplit.cu. With more than it can list, the whole tile is. */
@@ -50,6 +61,15 @@ struct Unsound {
     uchar2 places[MOST_LISTED]; /* row and column */
 };
 
+/* The division of k among blocks. Only a skinny product has more than one part, or these arrays. */
+struct Parts {
+    int count;
+    int64_t length; /* of all but the last; a multiple of DEPTH */
+    float *sums;    /* a whole tile for each part of each tile */
+    float *kept_c;  /* [a.count][b.count], for unsplit.cu, since gather.cu may write over c */
+    int *finished;  /* [a.panels][b.panels]: how many parts of the tile unsplit.cu has done */
+};
+
 struct Product {
     Operand a, b;
     int64_t k, slices;
@@ -58,6 +78,7 @@ struct Product {
     float *out;
     int64_t ldc, ldout;
     Unsound *unsound; /* [a.panels][b.panels]. If null, everything is left to unsplit.cu */
+    Parts parts;
 };
 
 struct Tile {
@@ -74,6 +95,9 @@ __device__ inline Tile tile_at(int index, int rows, int columns, int band)
 }
 
 void pack(const Product &p, cudaStream_t stream);
+lks_status prepare_skinny(const Product &p);
+void multiply_skinny(const Product &p, cudaStream_t stream);
+void gather(const Product &p, cudaStream_t stream);
 void multiply_unsplit(const Product &p, cudaStream_t stream);
 
 /* `prepare` readies a kernel on the current device, and gives the most blocks that it should be run with. */

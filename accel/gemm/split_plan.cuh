@@ -14,6 +14,8 @@ class SplitPlan
     lks_status run(const lks_gemm_options &o, const gemm_operands &x, cudaStream_t stream) const;
 
   private:
+    lks_status prepare_skinny(int count);
+
     split::Product product = {}; /* all but the caller's matrices */
     split::Multiplier multiplier = {};
     int blocks = 0;

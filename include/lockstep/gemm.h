@@ -15,7 +15,7 @@ typedef enum lks_gemm_kernel {
     LKS_GEMM_KERNEL_TILED = 2,       /* a plain shared-memory kernel */
     LKS_GEMM_KERNEL_CUBLAS_TF32 = 3, /* LKS_F32 only; inputs keep 10 bits of mantissa */
     /* LKS_F32 only, at its full precision, from half-precision tensor cores. It needs sm_80 or later, and its
-     * plan holds 4 (m + n) k bytes. */
+     * plan holds 4 (m + n) k bytes, unless the product is skinny. */
     LKS_GEMM_KERNEL_SPLIT = 4,
     LKS_GEMM_KERNEL_SPLIT_PORTABLE = 5, /* the same without Hopper's own instructions, even on Hopper */
     /* LKS_F64 only, at its full precision, from 8-bit integer tensor cores. It needs sm_90, and its plan

@@ -9,6 +9,9 @@
 
 static const lks_gemm_kernel splits[] = {LKS_GEMM_KERNEL_SPLIT, LKS_GEMM_KERNEL_SPLIT_PORTABLE};
 
+/* From this k on, Hopper takes a small product as skinny: it divides k, and packs nothing. */
+enum { SKINNY_K = 512 };
+
 static gpu_facts need_capability(int major)
 {
     gpu_facts facts;
@@ -82,8 +85,9 @@ Test(gpu_gemm, split_matches_the_oracle_in_every_form)
 Test(gpu_gemm, split_is_as_accurate_as_float_arithmetic)
 {
     need_capability(8);
-    for (int data = 0; data < 4; data++) {
-        gemm_trial t = float_trial(LKS_GEMM_KERNEL_TILED, 64, 64, 2048, 0, data == 1 ? 0 : -1);
+    for (int form = 0; form < 8; form++) {
+        int data = form % 4, k = form < 4 ? 2048 : SKINNY_K - 1;
+        gemm_trial t = float_trial(LKS_GEMM_KERNEL_TILED, 64, 64, k, 0, data == 1 ? 0 : -1);
         if (data >= 2) {
             scale_badly(&t.a, data == 2 ? BY_ROW : BY_ELEMENT, data == 2 ? 50 : 10);
             scale_badly(&t.b, data == 2 ? BY_COLUMN : BY_ELEMENT, data == 2 ? 50 : 10);
@@ -93,37 +97,37 @@ Test(gpu_gemm, split_is_as_accurate_as_float_arithmetic)
             t.options.kernel = *kernel;
             double split = run_and_check(&t);
             /* Strictly less: a split that left its tiles to plain float32 would tie. */
-            cr_assert(split < plain, "kernel %d, data %d: %g against %g", *kernel, data, split, plain);
+            cr_assert(split < plain, "kernel %d, form %d: %g against %g", *kernel, form, split, plain);
         }
     }
 }
 
 /* A few lines hold a special value and the rest do not, with c as out. */
-static void assert_infinities_and_nans(lks_gemm_kernel kernel)
+static void assert_infinities_and_nans(lks_gemm_kernel kernel, int more)
 {
-    gemm_trial t = float_trial(kernel, 200, 260, 80, 0.5, -1);
+    gemm_trial t = float_trial(kernel, 200, 260, 80 + more, 0.5, -1);
     t.in_place = true;
     gemm_set_a(&t, 3, 5, INFINITY);
     gemm_set_b(&t, 5, 7, 0);
-    gemm_set_a(&t, 4, 79, NAN);
+    gemm_set_a(&t, 4, 79 + more, NAN);
     gemm_set_a(&t, 5, 0, -INFINITY);
-    gemm_set_a(&t, 5, 70, INFINITY);
+    gemm_set_a(&t, 5, 70 + more, INFINITY);
     run_and_check(&t);
-    t = float_trial(kernel, 200, 260, 80, 0, -1);
+    t = float_trial(kernel, 200, 260, 80 + more, 0, -1);
     gemm_set_b(&t, 40, 259, -INFINITY);
-    for (int l = 0; l < 80; l++)
+    for (int l = 0; l < 80 + more; l++)
         gemm_set_a(&t, 150, l, 0);
     run_and_check(&t);
 
     /* NaN alone, in a row that meets a column of zeros, and in a column. */
-    t = float_trial(kernel, 200, 260, 80, 0.5, -1);
-    gemm_set_a(&t, 4, 79, NAN);
+    t = float_trial(kernel, 200, 260, 80 + more, 0.5, -1);
+    gemm_set_a(&t, 4, 79 + more, NAN);
     gemm_set_b(&t, 0, 200, -NAN);
-    for (int l = 0; l < 80; l++)
+    for (int l = 0; l < 80 + more; l++)
         gemm_set_b(&t, l, 9, 0);
     run_and_check(&t);
 
-    t = float_trial(kernel, 9, 9, 80, 0.5, -1);
+    t = float_trial(kernel, 9, 9, 80 + more, 0.5, -1);
     t.options.alpha = 0;
     gemm_set_a(&t, 0, 0, NAN);
     gemm_run(&t, true);
@@ -131,10 +135,10 @@ static void assert_infinities_and_nans(lks_gemm_kernel kernel)
 }
 
 /* Infinities in every line of one operand meet zeros, each other, and values too small for half precision. */
-static void assert_infinities_everywhere(lks_gemm_kernel kernel)
+static void assert_infinities_everywhere(lks_gemm_kernel kernel, int more)
 {
     for (int form = 0; form < 4; form++) {
-        gemm_trial t = float_trial(kernel, 140, 140, 96, 0, -1);
+        gemm_trial t = float_trial(kernel, 140, 140, 96 + more, 0, -1);
         t.options.alpha = form < 2 ? 1 : -0x1p-100;
         scale_badly(form % 2 ? &t.a : &t.b, BY_ELEMENT, form < 2 ? 0 : 100);
         for (int i = 0; i < 140; i++) {
@@ -148,20 +152,20 @@ static void assert_infinities_everywhere(lks_gemm_kernel kernel)
     }
 }
 
-static void assert_ends_of_the_range(lks_gemm_kernel kernel)
+static void assert_ends_of_the_range(lks_gemm_kernel kernel, int more)
 {
     static const struct {
         int a, b, alpha;
     } exponents[] = {{-127, 120, 0}, {120, -140, 0},  {127, -10, 0},
                      {-60, -60, 0},  {-50, -50, 120}, {55, 55, -120}};
     for (size_t i = 0; i < COUNT_OF(exponents); i++) {
-        gemm_trial t = float_trial(kernel, 20, 20, 100, 0, -1);
+        gemm_trial t = float_trial(kernel, 20, 20, 100 + more, 0, -1);
         t.options.alpha = ldexp(1, exponents[i].alpha);
         scale_all(&t.a, exponents[i].a);
         scale_all(&t.b, exponents[i].b);
         cr_assert(run_and_check(&t) < 1e-6, "exponents %zu", i); /* the bound's underflow term is generous */
     }
-    gemm_trial t = float_trial(kernel, 1, 2, 64, 0, 0.5);
+    gemm_trial t = float_trial(kernel, 1, 2, 64 + more, 0, 0.5);
     gemm_set_a(&t, 0, 0, FLT_MAX);
     gemm_set_b(&t, 0, 0, -2);
     gemm_set_b(&t, 0, 1, 0.25);
@@ -170,10 +174,10 @@ static void assert_ends_of_the_range(lks_gemm_kernel kernel)
 }
 
 /* Each line's largest value meets a zero, so that the whole sum comes from values 2^gap times smaller. */
-static void assert_wide_lines(lks_gemm_kernel kernel)
+static void assert_wide_lines(lks_gemm_kernel kernel, int more)
 {
     for (int gap = 10; gap <= 60; gap += 2) {
-        gemm_trial t = float_trial(kernel, 8, 8, 64, 0, 0.5);
+        gemm_trial t = float_trial(kernel, 8, 8, 64 + more, 0, 0.5);
         for (int i = 0; i < 8; i++) {
             gemm_set_a(&t, i, 0, ldexp(1, gap));
             gemm_set_b(&t, 0, i, 0);
@@ -183,7 +187,7 @@ static void assert_wide_lines(lks_gemm_kernel kernel)
         run_and_check(&t);
     }
     for (int reach = 15; reach <= 60; reach += 15) {
-        gemm_trial t = float_trial(kernel, 130, 40, 64, 0, -1);
+        gemm_trial t = float_trial(kernel, 130, 40, 64 + more, 0, -1);
         scale_badly(&t.a, BY_ELEMENT, reach);
         scale_badly(&t.b, BY_ROW, reach);
         run_and_check(&t);
@@ -192,9 +196,9 @@ static void assert_wide_lines(lks_gemm_kernel kernel)
 
 /* As above, but for `count` sums of one tile alone: row 130 with the first columns. The sums around them are
  * dominated by that row's largest value, and so are sound. */
-static void assert_some_wide_sums(lks_gemm_kernel kernel, int count)
+static void assert_some_wide_sums(lks_gemm_kernel kernel, int more, int count)
 {
-    gemm_trial t = float_trial(kernel, 140, 150, 200, 0.5, 0.5);
+    gemm_trial t = float_trial(kernel, 140, 150, 200 + more, 0.5, 0.5);
     t.options.alpha = -3;
     t.in_place = true;
     gemm_set_a(&t, 130, 7, 0x1p50);
@@ -203,17 +207,92 @@ static void assert_some_wide_sums(lks_gemm_kernel kernel, int count)
     run_and_check(&t);
 }
 
+static void assert_hard_values(lks_gemm_kernel kernel, int more)
+{
+    assert_infinities_and_nans(kernel, more);
+    assert_infinities_everywhere(kernel, more);
+    assert_ends_of_the_range(kernel, more);
+    assert_wide_lines(kernel, more);
+    static const int counts[] = {1, 9, 62, 63, 150}; /* a tile lists 62, and beyond that is redone */
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        assert_some_wide_sums(kernel, more, counts[i]);
+}
+
 Test(gpu_gemm, split_is_right_on_values_that_half_precision_cannot_hold)
 {
     need_capability(8);
-    for (const lks_gemm_kernel *kernel = splits; kernel < splits + COUNT_OF(splits); kernel++) {
-        assert_infinities_and_nans(*kernel);
-        assert_infinities_everywhere(*kernel);
-        assert_ends_of_the_range(*kernel);
-        assert_wide_lines(*kernel);
-        static const int counts[] = {1, 9, 62, 63, 150}; /* a tile lists 62, and beyond that is redone */
-        for (size_t i = 0; i < COUNT_OF(counts); i++)
-            assert_some_wide_sums(*kernel, counts[i]);
+    for (const lks_gemm_kernel *kernel = splits; kernel < splits + COUNT_OF(splits); kernel++)
+        assert_hard_values(*kernel, 0);
+}
+
+Test(gpu_gemm, skinny_is_right_on_values_that_half_precision_cannot_hold)
+{
+    need_capability(9);
+    assert_hard_values(LKS_GEMM_KERNEL_SPLIT, SKINNY_K);
+}
+
+/* The pads give each operand every pitch modulo 4, and a matrix ends at a page, so its start varies too. */
+Test(gpu_gemm, skinny_matches_the_oracle_in_every_orientation_and_alignment)
+{
+    need_capability(9);
+    static const int shapes[][3] = {{64, 132, 1024}, {161, 33, 777}, {40, 1, 20001}, {130, 129, 514}};
+    for (size_t i = 0; i < 16 * COUNT_OF(shapes); i++) {
+        const int *shape = shapes[i / 16];
+        lks_gemm_options o = {0,
+                              shape[0],
+                              shape[1],
+                              shape[2],
+                              -0.7,
+                              i % 3 ? 0.3 : 0,
+                              LKS_F32,
+                              i % 2 != 0,
+                              i / 2 % 2 != 0,
+                              LKS_GEMM_KERNEL_SPLIT};
+        gemm_trial t = gemm_trial_of(o, -1);
+        t.pad = i / 4 % 4;
+        t.in_place = i % 3 == 1;
+        cr_assert(run_and_check(&t) < 3e-7, "form %zu",
+                  i); /* five roundoffs, where the bound allows hundreds */
+    }
+}
+
+/* A part of k has several slices here, so a line's scale must change under sums that have begun. From slice
+ * to slice, most of a's lines step by 2^rise and most of b's the other way, so that their terms count alike.
+ * Some lines begin with zeros or an Inf. */
+Test(gpu_gemm, skinny_follows_lines_that_grow)
+{
+    need_capability(9);
+    enum { M = 70, N = 40, K = 16384, PERIOD = 96 };
+    static const int rises[] = {1, 3, -3, 9, -20, 45, -100};
+    for (size_t r = 0; r < COUNT_OF(rises); r++) {
+        gemm_trial t = float_trial(LKS_GEMM_KERNEL_SPLIT, M, N, K, 0, 0.5);
+        float *a = t.a.data, *b = t.b.data;
+        for (int l = 0; l < K; l++) {
+            int exponent = rises[r] * (l % PERIOD / 32 - 1);
+            for (int i = 0; i < M; i++)
+                a[i * K + l] = l % 128 < i ? 0 : ldexpf(a[i * K + l], exponent * (i % 5 != 0));
+            for (int j = 0; j < N; j++)
+                b[l * N + j] = ldexpf(b[l * N + j], -exponent * (j % 3 != 0));
+        }
+        gemm_set_a(&t, 1, 0, INFINITY);
+        gemm_set_b(&t, 2, 1, -INFINITY);
+        run_and_check(&t);
+    }
+}
+
+/* Each row ends in a value that shrinks its sums to nothing, and that meets only zeros. */
+Test(gpu_gemm, skinny_redoes_sums_that_a_new_scale_wipes_out)
+{
+    need_capability(9);
+    for (int gap = 100; gap <= 220; gap += 20) {
+        gemm_trial t = float_trial(LKS_GEMM_KERNEL_SPLIT, 8, 8, 16384, 0, 0.5);
+        scale_all(&t.a, -100);
+        for (int i = 0; i < 8; i++)
+            for (int l = 16384 - 32; l < 16384; l++) {
+                gemm_set_a(&t, i, l, ldexp(1, gap - 100));
+                gemm_set_b(&t, l, i, 0);
+            }
+        run_and_check(&t);
     }
 }
 
@@ -227,10 +306,11 @@ static bool default_is(lks_gemm_kernel kernel, int64_t m, int64_t n, int64_t k)
     return arrays_identical(&best.out, &named.out);
 }
 
-Test(gpu_gemm, the_default_plan_splits_only_large_products_on_hopper)
+Test(gpu_gemm, the_default_plan_splits_only_large_or_long_products_on_hopper)
 {
     bool hopper = need_capability(8).major == 9;
     cr_assert(default_is(hopper ? LKS_GEMM_KERNEL_SPLIT : LKS_GEMM_KERNEL_CUBLAS, 1024, 1024, 1024));
+    cr_assert(default_is(hopper ? LKS_GEMM_KERNEL_SPLIT : LKS_GEMM_KERNEL_CUBLAS, 128, 256, 65536));
     cr_assert(default_is(LKS_GEMM_KERNEL_CUBLAS, 128, 128, 128));
     cr_assert(default_is(LKS_GEMM_KERNEL_CUBLAS, 4096, 1, 512));
     cr_assert(default_is(LKS_GEMM_KERNEL_CUBLAS, 32, 32, 16384));
