@@ -111,3 +111,10 @@ Test(causes, a_few_errors_that_lie_near_the_edge_by_chance_are_not_blamed_on_it)
         shell_exits(1, "lockstep check tests/ports/plain/mandelbrot.c mandelbrot/ok-factored n=31 --atol 0"),
         "border");
 }
+
+/* On a straight ramp of this length, each block's sum would round the same way. */
+Test(causes, sorted_data_gives_a_sum_of_blocks_no_bias)
+{
+    shell_exits(0, "cc -O2 -shared -fPIC -Iinclude tests/plugins/block_sums.c -o $SCRATCH/b.so && "
+                   "lockstep check $SCRATCH/b.so n=524291 --seed 6 --strict");
+}
