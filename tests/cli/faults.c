@@ -114,7 +114,7 @@ static void check_huge(const char *ending)
     shell_exits(0, "lockstep check tests/faults/bounds.%s bytes/index_32_bits", ending);
     outcome thorough =
         shell("lockstep check tests/faults/bounds.%s bytes/index_32_bits --thorough --timeout 1500", ending);
-    if (thorough.status == 0 && strstr(thorough.output, "out of memory"))
+    if (thorough.status == 0 && strstr(thorough.output, "this problem needs about"))
         cr_skip_test("there is too little memory for 2^31 elements");
     cr_assert_eq(thorough.status, 1, "%s", thorough.output);
     assert_has(thorough.output, "a 32-bit index overflows");

@@ -56,6 +56,19 @@ static allowance allowance_so_far(const judge *j, int buffer)
     return allowed;
 }
 
+/* A stage holds doubles for every scalar, which for a huge output is gigabytes, and running out of memory
+ * would skip the problem. Rounding makes small errors, and large ones only at jumps, which are rare. */
+static bool is_huge_and_plainly_wrong(const comparison *c, const mismatch *m)
+{
+    enum { HUGE_SCALARS = 1 << 27, RARE = 1000, GROSS = 10000 };
+    int64_t scalars = array_scalars(c->expected);
+    if (scalars <= HUGE_SCALARS || m->wrong <= scalars / RARE)
+        return false;
+    return dtype_of(c->actual->type)->real
+               ? m->non_finite || m->share > GROSS
+               : fabsl(array_at(c->actual, m->worst) - array_at(c->expected, m->worst)) > 1;
+}
+
 /* An allowance only grows, so stopping as soon as it is enough can't change a verdict. The last stages look
  * for rare jumps, and are spared an output that is wrong throughout and that the one before did not help. */
 static bool is_worth_widening(const judge *j, int buffer, const mismatch *m, double share,
@@ -135,7 +148,8 @@ static lks_status judge_output(judge *j, int buffer, const array *actual, judgem
         whole = compare_arrays(&c);
         if (s->sampled.data)
             TRY(compare_sample(s, allowance_so_far(j, buffer), actual, &sample));
-        if (!is_worth_widening(j, buffer, &whole, fmax(whole.share, sample.share), wrong_before))
+        if (is_huge_and_plainly_wrong(&c, &whole) ||
+            !is_worth_widening(j, buffer, &whole, fmax(whole.share, sample.share), wrong_before))
             break;
         if (j->stages[buffer] == j->expected->stages)
             TRY(add_stage(j->expected, j->reference));
