@@ -44,6 +44,11 @@ lks_type dtype_named(const char *name)
     return 0;
 }
 
+bool dtype_is_narrow(lks_type type)
+{
+    return types[type].real && types[type].digits < FLT_MANT_DIG;
+}
+
 double dtype_roundoff(lks_type type)
 {
     return ldexp(1, -types[type].digits);

@@ -21,6 +21,8 @@ const dtype *dtype_of(lks_type type) __attribute__((returns_nonnull));
 /* 0 for a name that is no type. */
 lks_type dtype_named(const char *name);
 
+/* Floating point, with fewer digits than a float. */
+bool dtype_is_narrow(lks_type type);
 double dtype_roundoff(lks_type type);
 /* The gap between neighbouring values of the type near `value`: 1 for an integer. */
 double dtype_spacing(lks_type type, double value);

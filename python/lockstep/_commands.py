@@ -19,8 +19,20 @@ from ._cases import Case
 from ._results import BAD_USAGE, Result
 from ._specs import word_for
 
-_JUDGING = ("seed", "thorough", "strict", "sanitize", "rtol", "atol")
-OPTIONS = (*_JUDGING, "timeout", "jobs", "require_gpu", "warm", "save", "junit")
+OPTIONS = (
+    "seed",
+    "thorough",
+    "strict",
+    "sanitize",
+    "rtol",
+    "atol",
+    "timeout",
+    "jobs",
+    "require_gpu",
+    "warm",
+    "save",
+    "junit",
+)
 
 
 def main() -> NoReturn:

@@ -137,6 +137,12 @@ BOTH(vacuous, check_vacuous)
 BOTH(index_32_bits, check_huge)
 /* clang-format on */
 
+Test(faults, a_gross_error_fails_where_there_is_no_memory_to_measure_an_allowance)
+{
+    assert_has(shell_exits(1, "lockstep check tests/faults/cramped.c cramped/negates n=100"), "y[");
+    assert_has(shell("lockstep check tests/faults/cramped.c cramped/nearly n=100").output, "out of memory");
+}
+
 Test(faults, cost_only_their_own_verdict)
 {
     const char *output = shell_exits(1, "lockstep check tests/faults/state.c map/crashes map/exits map/hangs "

@@ -28,6 +28,18 @@ static void judge_file(const char *file)
     }
 }
 
+/* On this seed, only Poisson's matrix shows it: there any move of the inputs moves the error too. */
+Test(ports, a_wrong_answer_to_an_ill_conditioned_problem_is_not_fragile)
+{
+    shell_exits(1, "lockstep check tests/ports/plain/tridiagonal.c tridiagonal/bad-five-steps --seed 4");
+}
+
+Test(ports, a_residual_is_not_held_to_data_on_which_the_reference_underflows)
+{
+    assert_has(shell_exits(0, "lockstep check tests/ports/declared/cg.c cg/ok-jacobi n=9 --seed 6"),
+               "set aside");
+}
+
 #define PORTS(folder, name)                                                                                  \
     Test(folder##_ports, name)                                                                               \
     {                                                                                                        \

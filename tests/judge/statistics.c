@@ -56,3 +56,15 @@ Test(statistics, the_last_bit_of_a_64_bit_integer_counts_and_the_largest_error_i
     cr_assert_eq(m.wrong, 3);
     cr_assert_eq(m.worst, 1);
 }
+
+Test(statistics, long_equal_stretches_count_in_the_norm_and_hide_no_bit)
+{
+    enum { COUNT = 3 * ARRAY_CHUNK };
+    static int64_t expected[COUNT], actual[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        expected[i] = actual[i] = 2;
+    actual[0] = 3;
+    cr_assert_float_eq(compared(LKS_I64, expected, actual, COUNT, 0).relative_l2, 0.5 / sqrt(COUNT), 1e-12);
+    actual[COUNT - 1] = (expected[COUNT - 1] = INT64_MAX) - 1;
+    cr_assert_eq(compared(LKS_I64, expected, actual, COUNT, 0).wrong, 2);
+}

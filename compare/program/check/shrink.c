@@ -93,7 +93,7 @@ static bool fails_again(const job *j, const named_values *params, const result *
 }
 
 /* Halving loses a remainder that may be the point, so candidates that keep one come first. */
-static bool shrink_size(const job *j, const parameter_info *size, result *example)
+static bool shrink_size(const job *j, const parameter_info *size, double deadline, result *example)
 {
     int64_t value = values_integer(&example->params, size->name), least = LESSER(value, size->lo);
     int64_t step = GREATER(values_integer(&j->target->variant->multiples, size->name), 1);
@@ -105,7 +105,7 @@ static bool shrink_size(const job *j, const parameter_info *size, result *exampl
                                   value - value / 4,
                                   value <= 16 ? value - step : value};
     bool shrunk = false;
-    for (size_t i = 0; i < COUNT_OF(candidates) && !shrunk; i++) {
+    for (size_t i = 0; i < COUNT_OF(candidates) && !shrunk && clock_seconds() < deadline; i++) {
         int64_t smaller = (candidates[i] + step - 1) / step * step;
         if (smaller >= value || smaller < least)
             continue;
@@ -131,8 +131,8 @@ static void shrink(const job *j, result *example)
     for (bool shrunk = true; shrunk;) {
         shrunk = false;
         EACH (p, j->target->of->parameters)
-            if (p->kind == PARAMETER_SIZE && clock_seconds() < deadline && !interrupted)
-                shrunk |= shrink_size(j, p, example);
+            if (p->kind == PARAMETER_SIZE && !interrupted)
+                shrunk |= shrink_size(j, p, deadline, example);
     }
 }
 

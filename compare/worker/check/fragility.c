@@ -14,6 +14,8 @@ enum { FLIPS = 4, MOST_MOVES = 32, FIRST_MOVES = 6, MANY = 8 };
 static const double uncancelled_roundoffs = 64;
 /* Errors drawn from one spread: the range of a few of them is seldom under this share of another. */
 static const double unsteady_share = 0.25;
+/* A move is slight if the reference's answer changes by less than this share of its size. */
+static const double slight_share = 1.0 / 16;
 
 /* The range of one wrong scalar's error. Moves that keep exact values exact count with the call itself. The
  * others count only among themselves, since a wrong branch on an exact value is mended by any of them. */
@@ -33,6 +35,7 @@ typedef struct {
     trial_record *trial;
     wrong_output outputs[MAX_BUFFERS];
     int count;
+    int halvings[2]; /* of each kind of move, to make it slight */
 } loss_test;
 
 /* False if some error is of a kind that rounding never excuses. */
@@ -98,12 +101,32 @@ static void note_errors(wrong_output *out, const array *expected, const array *a
     }
 }
 
+/* Where a problem is ill-conditioned, a move changes the answer itself, and a wrong formula's error with it.
+ */
+static bool is_slight(const loss_test *q, const array_set *moved)
+{
+    bool slight = true;
+    for (const wrong_output *out = q->outputs; out < q->outputs + q->count; out++) {
+        const array *before = &q->trial->judge.expected->computed.at[out->buffer];
+        double change = 0, size = 0, usual = typical_magnitude(before);
+        EACH (s, out->suspects) {
+            double value = (double)array_at(before, s->position);
+            change = hypot(change, (double)array_at(&moved->at[out->buffer], s->position) - value);
+            size = hypot(size, fmax(fmax(fabs(value), usual), fabs(s->error)));
+        }
+        slight = slight && (!dtype_of(before->type)->real || change <= slight_share * size);
+    }
+    return slight;
+}
+
 /* The moves are hundreds of roundoffs, to change every rounding, and still far below the spread of hard data.
  */
 static lks_status try_move(loss_test *q, int number)
 {
     const expectation *e = q->trial->judge.expected;
-    move m = {MOVE_NUDGE, ldexp(1, -16 + number / 2 % 4), random_bits(~e->seed, number), number % 2};
+    int *halvings = &q->halvings[number % 2];
+    move m = {MOVE_NUDGE, ldexp(1, -16 + number / 2 % 4 - *halvings), random_bits(~e->seed, number),
+              number % 2};
     array_set inputs = {0}, expected = {0};
     call_record call = {.conditions = q->trial->shown->conditions};
     call_order order = order_for(&call.conditions);
@@ -116,7 +139,9 @@ static lks_status try_move(loss_test *q, int number)
     status = status.code ? status : direct_runner(q->check, &call_exchange, &order, &inputs, &call);
     array_set actual = {0};
     status = status.code ? status : array_set_copy(&call.outputs, &actual);
-    if (!status.code && !q->check->finding) {
+    if (!status.code && !is_slight(q, &expected)) {
+        *halvings += 3;
+    } else if (!status.code && !q->check->finding) {
         make_canonical(&e->problem, &inputs, &e->computed, &actual);
         for (wrong_output *out = q->outputs; out < q->outputs + q->count; out++)
             note_errors(out, &expected.at[out->buffer], &actual.at[out->buffer], m.round_too);

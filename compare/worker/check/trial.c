@@ -146,11 +146,13 @@ static lks_status make_calls(problem_check *e, trial_record *t)
 static bool reference_gave_out(const trial_record *t, const judgement *seen)
 {
     const expectation *e = t->judge.expected;
-    if (!is_hard(e->pattern) || seen->objection.code || seen->in_sample ||
-        hard_traits_of(e->pattern)->special)
+    if (!is_hard(e->pattern) || seen->in_sample || hard_traits_of(e->pattern)->special)
         return false;
+    bool past_limits = e->exceptions & (hard_traits_of(e->pattern)->scale < 0 ? FE_UNDERFLOW : FE_OVERFLOW);
+    if (seen->objection.code)
+        return past_limits && !compare_arrays(&seen->comparison).non_finite;
     if (!seen->mismatch.non_finite)
-        return e->exceptions & (hard_traits_of(e->pattern)->scale < 0 ? FE_UNDERFLOW : FE_OVERFLOW);
+        return past_limits;
     double expected = (double)array_at(seen->comparison.expected, seen->mismatch.worst);
     return fabs(expected) > seen->comparison.allowed.absolute &&
            allowed_error(&seen->comparison, seen->mismatch.worst, expected) >= fabs(expected);

@@ -170,8 +170,7 @@ static void settle_allowance(expectation *e, int buffer)
     if (s->allowed.basis == BASIS_OTHER_MODEL)
         s->allowed.absolute = v->model_limit * peak_magnitude(expected_array(e, buffer));
     /* Each side is rounded to the stored type once, which may part them by a step. */
-    bool narrow =
-        stored != dtype_of(b->type) || (s->measured && stored->real && stored->digits < FLT_MANT_DIG);
+    bool narrow = stored != dtype_of(b->type) || (s->measured && dtype_is_narrow(b->type));
     s->allowed.steps = narrow && s->allowed.basis != BASIS_USER;
 }
 

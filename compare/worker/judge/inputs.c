@@ -40,14 +40,14 @@ lks_status generate_input(const lks_problem *p, const lks_buffer *b, pattern kin
     return success();
 }
 
-/* A tiny input vanishes in a sum with an ordinary one. That makes exact ties in the reference, which a more
+/* An input that vanishes in a sum with an ordinary one makes exact ties in the reference, which a more
  * accurate port breaks, and which no move of the inputs reveals. */
 static bool may_mix_with_ordinary(const lks_problem *p, pattern kind)
 {
     bool chooses = false;
     EACH_BUFFER (i, p)
         chooses = chooses || (is_written(&p->buffers[i]) && !dtype_of(p->buffers[i].type)->real);
-    return kind != PATTERN_TINY || !chooses;
+    return !hard_traits_of(kind)->vanishes || !chooses;
 }
 
 /* Half of the trials make every input hard. The rest leave some ordinary, since weights of zero, say, would

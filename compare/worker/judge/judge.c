@@ -56,17 +56,22 @@ static allowance allowance_so_far(const judge *j, int buffer)
     return allowed;
 }
 
-/* A stage holds doubles for every scalar, which for a huge output is gigabytes, and running out of memory
- * would skip the problem. Rounding makes small errors, and large ones only at jumps, which are rare. */
+/* Far beyond what rounding does, except at a jump. */
+static bool is_gross(const comparison *c, const mismatch *m)
+{
+    const double gross_share = 10000;
+    return dtype_of(c->actual->type)->real
+               ? m->share > gross_share
+               : m->wrong && fabsl(array_at(c->actual, m->worst) - array_at(c->expected, m->worst)) > 1;
+}
+
+/* A stage holds doubles for every scalar, which for a huge output is gigabytes and minutes. Jumps are rare.
+ */
 static bool is_huge_and_plainly_wrong(const comparison *c, const mismatch *m)
 {
-    enum { HUGE_SCALARS = 1 << 27, RARE = 1000, GROSS = 10000 };
+    enum { HUGE_SCALARS = 1 << 27, RARE = 1000 };
     int64_t scalars = array_scalars(c->expected);
-    if (scalars <= HUGE_SCALARS || m->wrong <= scalars / RARE)
-        return false;
-    return dtype_of(c->actual->type)->real
-               ? m->non_finite || m->share > GROSS
-               : fabsl(array_at(c->actual, m->worst) - array_at(c->expected, m->worst)) > 1;
+    return scalars > HUGE_SCALARS && m->wrong > scalars / RARE && is_gross(c, m);
 }
 
 /* An allowance only grows, so stopping as soon as it is enough can't change a verdict. The last stages look
@@ -151,8 +156,11 @@ static lks_status judge_output(judge *j, int buffer, const array *actual, judgem
         if (is_huge_and_plainly_wrong(&c, &whole) ||
             !is_worth_widening(j, buffer, &whole, fmax(whole.share, sample.share), wrong_before))
             break;
-        if (j->stages[buffer] == j->expected->stages)
-            TRY(add_stage(j->expected, j->reference));
+        lks_status status =
+            j->stages[buffer] == j->expected->stages ? add_stage(j->expected, j->reference) : success();
+        if (status.code == LKS_ERROR_MEMORY && (fmax(whole.share, sample.share) <= 1 || is_gross(&c, &whole)))
+            break; /* the verdict is plain without it, and skipping the problem would lose that */
+        TRY(status);
         j->stages[buffer]++;
     }
     bool user_rules = c.allowed.basis == BASIS_USER || c.allowed.basis == BASIS_OTHER_MODEL;

@@ -5,6 +5,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 enum { SAMPLE = 255 };
 
@@ -105,14 +106,33 @@ static void scan_scalar(scan *s, int64_t position, double expected, double actua
         note_wrong(s, position);
 }
 
+/* Equal values only add to the sums, once it is known that zeros would not pass. Beyond 2^53, 64-bit integers
+ * may differ where their doubles don't. */
+static bool scan_if_equal(scan *s, const double *expected, const double *actual, int64_t count)
+{
+    double squares = 0, peak = 0;
+    if (s->m.zeros_pass || memcmp(expected, actual, count * sizeof *expected) != 0)
+        return false;
+#pragma omp simd reduction(+ : squares) reduction(max : peak)
+    for (int64_t i = 0; i < count; i++) {
+        squares += expected[i] * s->unit * (expected[i] * s->unit);
+        peak = fabs(expected[i]) > peak ? fabs(expected[i]) : peak;
+    }
+    if (!isfinite(squares) || peak >= 0x1p53)
+        return false;
+    s->expected_squares += squares;
+    s->bias.count += count;
+    return true;
+}
+
 mismatch compare_arrays(const comparison *c)
 {
-    const dtype *t = dtype_of(c->actual->type);
+    lks_type type = c->actual->type;
     double typical = typical_magnitude(c->expected);
     scan s = {.c = c,
               .m.zeros_pass = true,
               .unit = typical > DBL_MIN ? 1 / typical : 1,
-              .coarse = !t->real || t->digits < FLT_MANT_DIG};
+              .coarse = !dtype_of(type)->real || dtype_is_narrow(type)};
     bool identical = arrays_identical(c->expected, c->actual);
     for (int64_t first = 0, scalars = array_scalars(c->expected); first < scalars; first += ARRAY_CHUNK) {
         double expected[ARRAY_CHUNK], actual[ARRAY_CHUNK];
@@ -121,6 +141,8 @@ mismatch compare_arrays(const comparison *c)
             break;
         array_read(c->expected, first, count, expected);
         array_read(c->actual, first, count, actual);
+        if (scan_if_equal(&s, expected, actual, count))
+            continue;
         for (int64_t i = 0; i < count; i++)
             scan_scalar(&s, first + i, expected[i], actual[i]);
     }
@@ -134,7 +156,6 @@ mismatch compare_arrays(const comparison *c)
 
 double typical_magnitude(const array *a)
 {
-
     double found[SAMPLE];
     int64_t scalars = array_scalars(a), count = 0;
     for (int64_t i = 0; i < LESSER(scalars, SAMPLE); i++) {
@@ -160,8 +181,11 @@ double peak_magnitude(const array *a)
     for (int64_t first = 0, scalars = array_scalars(a); first < scalars; first += ARRAY_CHUNK) {
         int64_t count = LESSER(ARRAY_CHUNK, scalars - first);
         array_read(a, first, count, values);
-        for (int64_t i = 0; i < count; i++)
-            peak = fabs(values[i]) > peak && isfinite(values[i]) ? fabs(values[i]) : peak;
+#pragma omp simd reduction(max : peak)
+        for (int64_t i = 0; i < count; i++) {
+            double size = fabs(values[i]) <= DBL_MAX ? fabs(values[i]) : 0;
+            peak = size > peak ? size : peak;
+        }
     }
     return peak;
 }

@@ -65,21 +65,34 @@ static lks_status measure_arithmetic(expectation *e, const noise_probe *probe, i
                           e->black_box && (!hard_traits_of(e->pattern)->exact || e->exceptions & FE_INEXACT));
 }
 
-lks_status add_stage(expectation *e, variant_buffers *reference)
+static lks_status measure_stage(expectation *e, variant_buffers *reference)
 {
-    assert(e->complete && e->stages < STAGES);
     noise_probe probe = {.expected = e, .reference = reference};
-    e->complete = false; /* a stage that fails half-way must serve nobody */
     EACH_BUFFER (i, &e->problem)
         if (e->outputs[i].measured)
             TRY(copy_last_stage(&e->outputs[i], array_scalars(&e->computed.at[i]), &probe.allowed[i]));
-    lks_status status = e->stages ? measure_arithmetic(e, &probe, e->stages) : measure_accumulation(&probe);
-    if (!status.code && !e->stages)
-        status = measure_nudges(&probe, 0, FIRST_NUDGES, false);
-    if (status.code && (!is_hard(e->pattern) || status.code == LKS_ERROR_MEMORY))
+    if (e->stages)
+        return measure_arithmetic(e, &probe, e->stages);
+    TRY(measure_accumulation(&probe));
+    return measure_nudges(&probe, 0, FIRST_NUDGES, false);
+}
+
+static void drop_unfinished_stage(expectation *e)
+{
+    for (expected_output *s = e->outputs; s < e->outputs + MAX_BUFFERS; s++)
+        if (s->stages.count > e->stages)
+            array_free(&s->stages.at[--s->stages.count]);
+}
+
+lks_status add_stage(expectation *e, variant_buffers *reference)
+{
+    assert(e->complete && e->stages < STAGES);
+    lks_status status = measure_stage(e, reference);
+    if (status.code && (!is_hard(e->pattern) || status.code == LKS_ERROR_MEMORY)) {
+        drop_unfinished_stage(e);
         return status;
+    }
     e->outside_domain = e->outside_domain || status.code;
     e->stages++;
-    e->complete = true;
     return success();
 }

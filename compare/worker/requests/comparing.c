@@ -47,7 +47,7 @@ static allowance default_allowance(const array *expected, const array *actual)
     int digits = LESSER(wanted->digits, got->digits);
     allowance allowed = rounding_allowance(
         expected, long_sums * (digits > FLT_MANT_DIG ? DBL_EPSILON : FLT_EPSILON) / 2, false);
-    allowed.steps = got->digits < FLT_MANT_DIG;
+    allowed.steps = dtype_is_narrow(actual->type);
     allowed.relative += wanted->digits < LESSER(got->digits, FLT_MANT_DIG) ? ldexp(1, 1 - digits) : 0;
     return allowed;
 }
