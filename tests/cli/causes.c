@@ -53,7 +53,27 @@ Test(causes, a_sum_whose_order_varies_is_no_race_on_hard_data)
 
 Test(causes, a_half_pixel_shift_is_fitted)
 {
-    assert_has(shell_exits(1, "lockstep check tests/ports/plain/half_pixel.c '*/bad-*' --seed 1"), "pixel");
+    assert_has(shell_exits(1, "lockstep check tests/ports/plain/half_pixel.c '*/bad-*' --seed 1"),
+               "pixel centres and corners");
+    /* Half of a source pixel is 2 output pixels, less the half of one that the centres take back. */
+    const char *output = shell_exits(0, "! lockstep check tests/ports/plain/half_pixel.c '*/bad-*' --seed 1 "
+                                        "src_h=32 dst_h=32 src_w=40 dst_w=160 -o $SCRATCH/r.jsonl >/dev/null "
+                                        "&& grep -m 1 shifted $SCRATCH/r.jsonl");
+    assert_has(output, "shifted by +1.50 along axis 1");
+    assert_lacks(output, "along axis 0");
+}
+
+Test(causes, errors_that_are_only_alike_in_size_are_no_constant)
+{
+    assert_lacks(shell_exits(1, "lockstep check tests/ports/plain/biased_variance.c '*/bad-*' --seed 101"),
+                 "off by a constant");
+}
+
+Test(causes, no_multiple_is_offered_that_fails_on_hard_data)
+{
+    assert_lacks(
+        shell_exits(1, "lockstep check tests/ports/plain/tridiagonal.c '*/bad-floor-log' --seed 101"),
+        "lks_require_multiple");
 }
 
 Test(causes, a_fragile_port_passes_unless_strict)

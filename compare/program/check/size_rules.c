@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { LARGEST_MULTIPLE = 1024 };
+enum { LARGEST_MULTIPLE = 1024, PROBES = 7 };
 
 /* Of the problems with one outcome: the range of a size, or of their elements if it is NULL. */
 typedef struct {
@@ -43,11 +43,11 @@ static bool is_within_range(const job *j, const named_values *params)
 }
 
 /* 1 if the problem passes, -1 if it fails, and 0 if it is skipped or out of range. It clears `params`. */
-static int outcome_of(const job *j, named_values *params)
+static int outcome_of(const job *j, named_values *params, check_mode mode)
 {
     check_reply reply = {0};
     if (is_within_range(j, params))
-        ask_check(j, (check_question){.params = params, .mode.sampled = true}, &reply);
+        ask_check(j, (check_question){.params = params, .mode = mode}, &reply);
     int outcome = has_passed(&reply.result) ? 1 : has_failed(&reply.result) ? -1 : 0;
     check_reply_clear(&reply);
     values_clear(params);
@@ -60,7 +60,7 @@ static bool is_mended_by(const job *j, const diagnosis *d, const char *size, int
 {
     named_values params = values_copy(&d->params);
     values_set_integer(&params, size, value);
-    return outcome_of(j, &params) > 0;
+    return outcome_of(j, &params, (check_mode){.sampled = true}) > 0;
 }
 
 /* A rule gives each size a multiple, which is 1 for those that it leaves free, or POWERS_OF_TWO. */
@@ -84,7 +84,8 @@ static bool any_failure_obeys(const job *j, const named_values *rule)
 }
 
 /* The diagnosis's problem, with each bound size raised to the `nth` value that obeys the rule, plus `more`.
- * One that would leave its range stops short, so that the others are still tried. */
+ * One that would leave its range stops short, so that the others are still tried. A rule hides other sizes
+ * from the check, so these meet all of the hard data. */
 static int probe(const job *j, const diagnosis *d, const named_values *rule, int nth, int more)
 {
     named_values params = values_copy(&d->params);
@@ -98,14 +99,16 @@ static int probe(const job *j, const diagnosis *d, const named_values *rule, int
             }
         values_set_integer(&params, size->name, value + (multiple != 1) * more);
     }
-    return outcome_of(j, &params);
+    return outcome_of(j, &params, (check_mode){0});
 }
 
 /* Odd multiples matter most, since the even ones also obey a stricter rule. */
 static bool rule_holds(const job *j, const diagnosis *d, const named_values *rule)
 {
-    return !any_failure_obeys(j, rule) && probe(j, d, rule, 1, 0) > 0 && probe(j, d, rule, 2, 0) >= 0 &&
-           probe(j, d, rule, 3, 0) >= 0 && probe(j, d, rule, 4, 0) >= 0;
+    bool holds = !any_failure_obeys(j, rule) && probe(j, d, rule, 1, 0) > 0;
+    for (int nth = 2; holds && nth <= PROBES; nth++)
+        holds = probe(j, d, rule, nth, 0) >= 0;
+    return holds;
 }
 
 /* 1 to 16, and then the powers of two and three halves of them. */

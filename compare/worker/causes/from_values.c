@@ -1,6 +1,7 @@
 #include "compare/worker/causes/from_values.h"
 
 #include "common/random.h"
+#include "compare/worker/causes/shift_fit.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -198,7 +199,7 @@ static bool try_arithmetic(const value_evidence *q)
     double expected = (double)array_at(q->c->expected, at), actual = (double)array_at(q->c->actual, at);
     bool most =
         q->m->wrong * 2 > shape_elements(q->shape); /* a few errors just over the limit would fit anything */
-    bool fitted = most && q->m->share > 8;
+    bool fitted = most && q->m->share > 64;
     if (q->lanes == 2 && explains(q, (guess){.conjugated = true, .factor = 1}))
         finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_CONJUGATED,
                           "the complex conjugate: a sign is wrong in an exponent or a product");
@@ -224,47 +225,18 @@ static bool try_place(const value_evidence *q)
     return border;
 }
 
-/* An output that was sampled at other places errs by its gradient times the distance. The gradient along each
- * axis is fitted to the errors in turn, and must account for most of them. */
 static bool try_resampling(const value_evidence *q)
 {
-    enum { FEWEST = 64 };
-    const double least_fit = 0.8;
-    double errors[WRONG_SAMPLES], slopes[WRONG_SAMPLES], before = 0, after = 0;
-    char *shifts = NULL;
-    for (int i = 0; i < q->samples.count; i++) {
-        errors[i] =
-            (double)(array_at(q->c->actual, q->samples.at[i]) - array_at(q->c->expected, q->samples.at[i]));
-        before += errors[i] * errors[i];
-    }
-    for (int axis = 0; axis < q->shape->rank && q->samples.count >= FEWEST; axis++) {
-        double along = 0, norm = 0;
-        for (int i = 0; i < q->samples.count; i++) {
-            int64_t ahead = moved_position(q, &(guess){.axis = axis, .shift = 1}, q->samples.at[i]),
-                    behind = moved_position(q, &(guess){.axis = axis, .shift = -1}, q->samples.at[i]);
-            slopes[i] =
-                ahead < 0 || behind < 0
-                    ? 0
-                    : (double)(array_at(q->c->expected, ahead) - array_at(q->c->expected, behind)) / 2;
-            along += slopes[i] * errors[i];
-            norm += slopes[i] * slopes[i];
-        }
-        double shift = norm > 0 ? along / norm : 0;
-        for (int i = 0; i < q->samples.count; i++)
-            errors[i] -= shift * slopes[i];
-        if (shift * along > 0.05 * before)
-            text_join(&shifts, " and ", "%+.2f along axis %d", shift, axis);
-    }
-    for (int i = 0; i < q->samples.count; i++)
-        after += errors[i] * errors[i];
-    bool fits = shifts && after <= (1 - least_fit) * before;
-    if (fits)
-        finding_set_cause(q->finding, EVIDENCE_PATTERN, CAUSE_RESAMPLED,
-                          "the errors follow the output's slope, as if it were shifted by %s, in output "
-                          "pixels: are pixel centres and corners mixed up, by half a pixel?",
-                          shifts);
+    char *shifts = fit_shifts(q->c, &q->samples);
+    if (!shifts)
+        return false;
+    finding_set_cause(
+        q->finding, EVIDENCE_PATTERN, CAUSE_RESAMPLED,
+        "it matches the reference's output shifted by %s, in output pixels: are pixel centres and "
+        "corners mixed up, by half a pixel?",
+        shifts);
     free(shifts);
-    return fits;
+    return true;
 }
 
 static bool try_truncation(const value_evidence *q)
