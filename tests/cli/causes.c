@@ -51,6 +51,16 @@ Test(causes, a_sum_whose_order_varies_is_no_race_on_hard_data)
     assert_has(output, "its bits change");
 }
 
+Test(causes, a_compiled_port_is_not_blamed_for_its_references_rounding)
+{
+    assert_has(
+        shell_exits(
+            0,
+            "cc -O2 -fopenmp -shared -fPIC -Iinclude tests/ports/plain/batchnorm.c -o $SCRATCH/b.so -lm && "
+            "lockstep check $SCRATCH/b.so batchnorm/ok-two-pass channels=2 n=316,632 --seed 7 --strict"),
+        "set aside");
+}
+
 Test(causes, a_half_pixel_shift_is_fitted)
 {
     assert_has(shell_exits(1, "lockstep check tests/ports/plain/half_pixel.c '*/bad-*' --seed 1"),

@@ -35,7 +35,8 @@ typedef struct {
     trial_record *trial;
     wrong_output outputs[MAX_BUFFERS];
     int count;
-    int halvings[2]; /* of each kind of move, to make it slight */
+    double reach[2]; /* of each kind of move, for it to be slight */
+    bool reference_unsteady;
 } loss_test;
 
 /* False if some error is of a kind that rounding never excuses. */
@@ -55,9 +56,15 @@ static bool gather_suspects(loss_test *q, const judgement *seen)
     return true;
 }
 
-/* With signs changed at random nothing cancels, and the outputs show the size of their terms. Data of the
- * usual size or more may also claim the accuracy that ordinary data gets. One rounding of a typical
- * element, which matters in 16 bits, is small too. */
+/* Data of the usual size or more may claim the accuracy that ordinary data gets. */
+static double ordinary_peak(const loss_test *q, int buffer)
+{
+    return hard_traits_of(q->trial->judge.expected->pattern)->scale < 0 ? 0
+                                                                        : q->check->ordinary_peaks[buffer];
+}
+
+/* With signs changed at random nothing cancels, and the outputs show the size of their terms. One rounding of
+ * a typical element, which matters in 16 bits, is small too. */
 static void excuse_small_errors(loss_test *q)
 {
     const expectation *e = q->trial->judge.expected;
@@ -65,8 +72,7 @@ static void excuse_small_errors(loss_test *q)
     EACH_BUFFER (b, &e->problem)
         peaks[b] = !is_written(&e->problem.buffers[b])
                        ? 0
-                       : fmax(peak_magnitude(expected_array(e, b)),
-                              hard_traits_of(e->pattern)->scale < 0 ? 0 : q->check->ordinary_peaks[b]);
+                       : fmax(peak_magnitude(expected_array(e, b)), ordinary_peak(q, b));
     for (int flip = 0; flip < FLIPS && has_real_inputs(&e->problem); flip++) {
         array_set outputs = {0};
         lks_status status =
@@ -102,13 +108,14 @@ static void note_errors(wrong_output *out, const array *expected, const array *a
 }
 
 /* Where a problem is ill-conditioned, a move changes the answer itself, and a wrong formula's error with it.
- */
-static bool is_slight(const loss_test *q, const array_set *moved)
+ * An answer that has cancelled to almost nothing changes as much, but by little `beside_ordinary` outputs. */
+static bool is_slight(const loss_test *q, const array_set *moved, bool beside_ordinary)
 {
     bool slight = true;
     for (const wrong_output *out = q->outputs; out < q->outputs + q->count; out++) {
         const array *before = &q->trial->judge.expected->computed.at[out->buffer];
-        double change = 0, size = 0, usual = typical_magnitude(before);
+        double change = 0, size = 0,
+               usual = fmax(typical_magnitude(before), beside_ordinary ? ordinary_peak(q, out->buffer) : 0);
         EACH (s, out->suspects) {
             double value = (double)array_at(before, s->position);
             change = hypot(change, (double)array_at(&moved->at[out->buffer], s->position) - value);
@@ -119,29 +126,42 @@ static bool is_slight(const loss_test *q, const array_set *moved)
     return slight;
 }
 
+/* The move shrinks until it is slight. What a few roundoffs still change is the reference's own rounding. */
+static lks_status move_slightly(loss_test *q, move m, array_set *inputs, array_set *expected)
+{
+    const expectation *e = q->trial->judge.expected;
+    const double step = 8, least = step * output_roundoff(&e->problem, q->outputs[0].buffer);
+    announce_reference(q->check, e->pattern);
+    for (double *reach = &q->reach[m.round_too];; *reach = fmax(m.amount / step, least)) {
+        m.amount = fmin(m.amount, *reach);
+        TRY(move_inputs(e, m, inputs));
+        TRY(round_inputs(&e->problem, inputs));
+        TRY(rerun_reference(e, &q->check->reference, inputs, expected));
+        if (m.amount <= least || is_slight(q, expected, true)) {
+            q->reference_unsteady = q->reference_unsteady || !is_slight(q, expected, false);
+            return success();
+        }
+        array_set_free(inputs);
+        array_set_free(expected);
+    }
+}
+
 /* The moves are hundreds of roundoffs, to change every rounding, and still far below the spread of hard data.
  */
 static lks_status try_move(loss_test *q, int number)
 {
     const expectation *e = q->trial->judge.expected;
-    int *halvings = &q->halvings[number % 2];
-    move m = {MOVE_NUDGE, ldexp(1, -16 + number / 2 % 4 - *halvings), random_bits(~e->seed, number),
-              number % 2};
+    move m = {MOVE_NUDGE, ldexp(1, -16 + number / 2 % 4), random_bits(~e->seed, number), number % 2};
     array_set inputs = {0}, expected = {0};
     call_record call = {.conditions = q->trial->shown->conditions};
     call_order order = order_for(&call.conditions);
-    lks_status status = move_inputs(e, m, &inputs);
-    status = status.code ? status : round_inputs(&e->problem, &inputs);
-    announce_reference(q->check, e->pattern);
-    status = status.code ? status : rerun_reference(e, &q->check->reference, &inputs, &expected);
+    lks_status status = move_slightly(q, m, &inputs, &expected);
     announce_variant(q->check, q->trial->trial, &call.conditions);
     q->trial->sent = false;
     status = status.code ? status : direct_runner(q->check, &call_exchange, &order, &inputs, &call);
     array_set actual = {0};
     status = status.code ? status : array_set_copy(&call.outputs, &actual);
-    if (!status.code && !is_slight(q, &expected)) {
-        *halvings += 3;
-    } else if (!status.code && !q->check->finding) {
+    if (!status.code && !q->check->finding) {
         make_canonical(&e->problem, &inputs, &e->computed, &actual);
         for (wrong_output *out = q->outputs; out < q->outputs + q->count; out++)
             note_errors(out, &expected.at[out->buffer], &actual.at[out->buffer], m.round_too);
@@ -173,26 +193,28 @@ static lks_status gather_all(loss_test *q, bool *possible)
     return success();
 }
 
-lks_status is_rounding_loss(problem_check *e, trial_record *t, bool or_small, bool *loss)
+lks_status find_rounding_loss(problem_check *e, trial_record *t, bool or_small, rounding_loss *found)
 {
-    loss_test q = {.check = e, .trial = t};
+    loss_test q = {.check = e, .trial = t, .reach = {1, 1}};
     int all = 0, left = 0;
-    *loss = false;
+    bool loss = false;
     announce_reference(e, t->trial->inputs);
-    lks_status status = gather_all(&q, loss);
-    if (!status.code && *loss && or_small)
+    lks_status status = gather_all(&q, &loss);
+    if (!status.code && loss && or_small)
         excuse_small_errors(&q);
     count_suspects(&q, &all, &left);
     /* Among hundreds, one in fifty may happen never to change enough. */
-    for (int number = 0; !status.code && !e->finding && *loss && left > all / 50; number++) {
+    for (int number = 0; !status.code && !e->finding && loss && left > all / 50; number++) {
         bool hopeless = number >= FIRST_MOVES && left >= MANY && left > all / 2;
-        *loss = number < MOST_MOVES && !hopeless && has_real_inputs(&e->problem);
-        status = *loss ? try_move(&q, number) : status;
+        loss = number < MOST_MOVES && !hopeless && has_real_inputs(&e->problem);
+        status = loss ? try_move(&q, number) : status;
         count_suspects(&q, &all, &left);
     }
     for (int i = 0; i < q.count; i++)
         free(q.outputs[i].suspects.at);
-    *loss = *loss && !status.code && !e->finding;
+    *found = !loss || status.code || e->finding ? LOSS_NONE
+             : q.reference_unsteady             ? LOSS_IN_BOTH
+                                                : LOSS_IN_VARIANT;
     finding_free(e->finding); /* the call has failed already, and it is that failure which is shown */
     e->finding = NULL;
     return status.code == LKS_ERROR_MEMORY ? status : success();

@@ -231,8 +231,10 @@ static lks_status investigate(problem_check *e, trial_record *t, int slips)
         t->controls = repeat(e, t, t->calls, REPEATED_CALLS);
     if (settled && is_plain(t->shown) && !t->repeats.passes && !hard) {
         try_zeroed_buffers(e, t);
+        rounding_loss loss = LOSS_NONE;
         if (!t->repeats.differ && !t->zeroed_mends && t->shown->seen.mismatch.relative_l2 < small_error)
-            TRY(is_rounding_loss(e, t, false, &t->unsteady));
+            TRY(find_rounding_loss(e, t, false, &loss));
+        t->unsteady = loss == LOSS_IN_VARIANT;
     }
     announce_reference(e, PATTERN_SIGNED); /* no data is set aside now, whatever becomes of the reference */
     e->finding = explain_trial(t);
@@ -244,15 +246,19 @@ static lks_status judge_wrong_call(problem_check *e, trial_record *t)
 {
     const hard_traits *traits = hard_traits_of(t->trial->inputs);
     const judgement *seen = &t->shown->seen;
-    bool fragile = false;
+    rounding_loss found = LOSS_NONE;
     int slips = 0;
     if (is_hard(t->trial->inputs) && !traits->special && !changed_later(t)) {
         slips = repeat(e, t, t->shown, CONFIRMING_CALLS).passes;
         if (!slips || e->varies)
-            TRY(is_rounding_loss(e, t, true, &fragile));
+            TRY(find_rounding_loss(e, t, true, &found));
     }
-    if (!fragile)
+    if (found == LOSS_NONE)
         return investigate(e, t, slips);
+    if (found == LOSS_IN_BOTH) {
+        e->reply->result.set_aside++;
+        return success();
+    }
 
     char *loss = describe_loss(t);
     if (e->request->mode.strict) {
