@@ -119,12 +119,7 @@ __global__ void __cluster_dims__(CLUSTER) __launch_bounds__(THREADS, 1) gemm_spl
 {
     extern __shared__ __align__(128) unsigned char memory[];
     Ring &ring = *reinterpret_cast<Ring *>(memory);
-    if (threadIdx.x < STAGES) {
-        barrier_init(&ring.full[threadIdx.x], 1);
-        barrier_init(&ring.empty[threadIdx.x], CLUSTER * TILE_THREADS / WARPGROUP);
-        asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
-    }
-    cluster_sync();
+    open_ring(ring.full, ring.empty, CLUSTER * TILE_THREADS / WARPGROUP);
     if (threadIdx.x >= TILE_THREADS) {
         asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
         if (threadIdx.x == TILE_THREADS)

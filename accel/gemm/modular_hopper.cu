@@ -231,12 +231,7 @@ __global__ void __cluster_dims__(CLUSTER) __launch_bounds__(THREADS, 1)
 {
     extern __shared__ __align__(1024) unsigned char swizzled[]; /* the swizzle goes by address */
     Ring &ring = *reinterpret_cast<Ring *>(swizzled);
-    if (threadIdx.x < STAGES) {
-        barrier_init(&ring.full[threadIdx.x], 1);
-        barrier_init(&ring.empty[threadIdx.x], CLUSTER * MULTIPLIERS / WARPGROUP);
-        asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
-    }
-    cluster_sync();
+    open_ring(ring.full, ring.empty, CLUSTER * MULTIPLIERS / WARPGROUP);
     if (warpgroup() == MULTIPLIERS / WARPGROUP) {
         if (threadIdx.x == MULTIPLIERS)
             feed(p, pass, ring);

@@ -3,6 +3,7 @@
 #define ACCEL_RUNTIME_CLUSTER_CUH
 
 #include "accel/runtime/shared_memory.cuh"
+#include "accel/runtime/wgmma.cuh"
 
 #include <cstdint>
 
@@ -24,6 +25,19 @@ __device__ inline void barrier_arrive(uint64_t *barrier, unsigned block)
 __device__ inline void cluster_sync()
 {
     asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+}
+
+/* For a whole cluster to call. A stage is filled by one thread's copies, and emptied by `readers` arrivals.
+ */
+template <int STAGES>
+__device__ void open_ring(uint64_t (&full)[STAGES], uint64_t (&empty)[STAGES], unsigned readers)
+{
+    if (threadIdx.x < STAGES) {
+        barrier_init(&full[threadIdx.x], 1);
+        barrier_init(&empty[threadIdx.x], readers);
+        asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+    }
+    cluster_sync();
 }
 
 __device__ inline void copy_here(void *to, const void *from, unsigned bytes, uint64_t *barrier)

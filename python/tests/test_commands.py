@@ -127,3 +127,11 @@ def test_the_example_is_a_pytest_file(folder, examples):
     words = [sys.executable, "-m", "pytest", "-o", f"pythonpath={package}"]
     done = subprocess.run(words, cwd=folder.path, capture_output=True, text=True)
     assert "1 failed, 1 passed" in done.stdout and "test_wrong.py softmax/wide rows=" in done.stdout
+
+
+def test_diff_judges_two_scripts_on_one_machine(folder):
+    for name, factor in (("old", 2), ("new", 3)):
+        port = f"@double.variant\ndef port(x):\n    return {factor} * x\n"
+        (folder.path / f"{name}.py").write_text(f"import lockstep\n{DOUBLE}{port}")
+    run = folder.run("diff", "old.py", "new.py", "n=8")
+    assert run.status == 1 and "double/port" in run.text and "machines differ" not in run.text

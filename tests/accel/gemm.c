@@ -173,17 +173,11 @@ static void assert_ends_of_the_range(lks_gemm_kernel kernel, int more)
     cr_assert(array_at(&t.out, 0) == -INFINITY && fabsl(array_at(&t.out, 1) / (FLT_MAX / 4) - 1) < 1e-6);
 }
 
-/* Each line's largest value meets a zero, so that the whole sum comes from values 2^gap times smaller. */
 static void assert_wide_lines(lks_gemm_kernel kernel, int more)
 {
     for (int gap = 10; gap <= 60; gap += 2) {
         gemm_trial t = float_trial(kernel, 8, 8, 64 + more, 0, 0.5);
-        for (int i = 0; i < 8; i++) {
-            gemm_set_a(&t, i, 0, ldexp(1, gap));
-            gemm_set_b(&t, 0, i, 0);
-            gemm_set_a(&t, i, 1, 0);
-            gemm_set_b(&t, 1, i, gap % 4 ? 1 : ldexp(1, gap));
-        }
+        gemm_widen_lines(&t, gap, gap % 4 ? 0 : gap);
         run_and_check(&t);
     }
     for (int reach = 15; reach <= 60; reach += 15) {
@@ -194,8 +188,8 @@ static void assert_wide_lines(lks_gemm_kernel kernel, int more)
     }
 }
 
-/* As above, but for `count` sums of one tile alone: row 130 with the first columns. The sums around them are
- * dominated by that row's largest value, and so are sound. */
+/* As gemm_widen_lines, but for `count` sums of one tile alone: row 130 with the first columns. The sums
+ * around them are dominated by that row's largest value, and so are sound. */
 static void assert_some_wide_sums(lks_gemm_kernel kernel, int more, int count)
 {
     gemm_trial t = float_trial(kernel, 140, 150, 200 + more, 0.5, 0.5);

@@ -171,15 +171,9 @@ Test(gpu_gemm_modular, reaches_the_ends_of_the_range)
 Test(gpu_gemm_modular, is_right_on_lines_too_wide_for_its_integers)
 {
     need_hopper();
-    /* Each line's largest value meets a zero, so that the whole sum comes from values 2^gap times smaller. */
     for (int gap = 1; gap <= 100; gap += 1 + gap / 8) {
         gemm_trial t = trial(8, 8, 256, 0, -1);
-        for (int i = 0; i < 8; i++) {
-            gemm_set_a(&t, i, 0, ldexp(1, gap));
-            gemm_set_b(&t, 0, i, 0);
-            gemm_set_a(&t, i, 1, 0);
-            gemm_set_b(&t, 1, i, gap % 2 ? 1 : ldexp(1, gap));
-        }
+        gemm_widen_lines(&t, gap, gap % 2 ? 0 : gap);
         run_and_check(&t);
     }
     for (int reach = 2; reach <= 256; reach *= 2) {

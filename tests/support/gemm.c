@@ -83,6 +83,18 @@ static void fetch(const device *d, const placed *p, array *a)
     cr_assert(untouched, "written outside out");
 }
 
+void gemm_widen_lines(gemm_trial *t, int a_gap, int b_gap)
+{
+    for (int i = 0; i < t->options.m; i++) {
+        gemm_set_a(t, i, 0, ldexp(1, a_gap));
+        gemm_set_a(t, i, 1, 0);
+    }
+    for (int j = 0; j < t->options.n; j++) {
+        gemm_set_b(t, 0, j, 0);
+        gemm_set_b(t, 1, j, ldexp(1, b_gap));
+    }
+}
+
 void gemm_run(gemm_trial *t, bool on_gpu)
 {
     const device *d = on_gpu ? cuda_device() : host_device();

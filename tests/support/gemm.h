@@ -18,6 +18,9 @@ gemm_trial gemm_trial_of(lks_gemm_options options, double lo);
 /* An element of op(a), and of op(b). */
 void gemm_set_a(gemm_trial *t, int64_t row, int64_t l, double value);
 void gemm_set_b(gemm_trial *t, int64_t l, int64_t column, double value);
+/* Each line's largest value meets a zero, so that every sum comes from values that many powers of two
+ * smaller. */
+void gemm_widen_lines(gemm_trial *t, int a_gap, int b_gap);
 
 /* Fills t->out. Each matrix ends at an unmapped page, and its padding must stay as it was. */
 void gemm_run(gemm_trial *t, bool on_gpu);

@@ -155,7 +155,6 @@ static lks_status open_side(side *s, const check_settings *settings, run_list *r
     /* Idle threads that spun would take the cores from the other side. */
     s->session.workers.timed = false;
     retire_runner(&s->session.workers, USUAL_PATIENCE);
-    s->run->start.machine = machine_copy(&s->session.machine);
     TRY(plan_jobs(&s->session, settings, &(shard_info){0}, &s->jobs));
     EACH (j, s->jobs) {
         j->workers = &s->session.workers;
@@ -167,8 +166,10 @@ static lks_status open_side(side *s, const check_settings *settings, run_list *r
 static lks_status compare_sides(side *sides, const check_settings *settings, diff_options options,
                                 run_list *runs)
 {
-    for (int i = OLD; i < SIDES; i++)
+    for (int i = OLD; i < SIDES; i++) {
         TRY(open_side(&sides[i], &settings[i], &runs[i]));
+        sides[i].run->start.machine = machine_copy(&sides[OLD].session.machine);
+    }
     sides[OLD].session.settings.timeout += grace_seconds;
     const session *s = &sides[NEW].session;
     const char *obstacle = NULL;

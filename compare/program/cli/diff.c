@@ -76,7 +76,9 @@ static lks_status run_plugins(const arguments *a, diff_options chosen, run_list 
     settings->session.word_count--;
     settings[1] = settings[0];
     settings[0].session.words = old_words;
+    settings[0].session.rival = a->words[1];
     settings[1].session.words = a->words + 1;
+    settings[1].session.rival = a->words[0];
     if (!status.code)
         status = run_rivals(settings, chosen, runs);
     free(old_words);

@@ -48,18 +48,21 @@ static bool names_plugin(const char *word)
     return is_plugin_name(word) && (!strchr(word, '=') || access(word, F_OK) == 0);
 }
 
-/* With a script among the plug-ins, they are all loaded under its interpreter. */
+/* With a script among the plug-ins, they are all loaded under its interpreter. Rivals share one, so that
+ * their workers are alike. */
 static lks_status choose_interpreter(session *s)
 {
     text_list plugins = {0};
     bool scripted = false;
     for (char **word = s->settings.words; word < s->settings.words + s->settings.word_count; word++)
-        if (names_plugin(*word)) {
+        if (names_plugin(*word))
             texts_add(&plugins, *word);
-            scripted = scripted || text_ends_with(*word, ".py");
-        }
+    if (s->settings.rival)
+        texts_add(&plugins, s->settings.rival);
+    EACH (plugin, plugins)
+        scripted = scripted || text_ends_with(*plugin, ".py");
     lks_status status = success();
-    if (scripted) {
+    if (scripted && !python_is_open()) {
         retire_runner(&s->workers, USUAL_PATIENCE);
         status = python_open(&plugins, !s->machine.no_gpu, s->settings.timed);
     }

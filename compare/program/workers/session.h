@@ -20,6 +20,7 @@ typedef struct {
     bool timed;                           /* its runners will be timed */
     bool baseline;                        /* each case's baseline is among the targets */
     const char *baseline_name, *stand_in; /* variants, or NULL */
+    const char *rival;                    /* the plug-in of a session that runs beside this one, or NULL */
 } session_settings;
 
 /* Both point into the catalog. */

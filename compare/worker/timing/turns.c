@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { FEWEST_PAIRS = 7, USUAL_PAIRS = 41, MOST_PAIRS = 2001 };
+enum { FEWEST_PAIRS = 7, USUAL_PAIRS = 41, MOST_PAIRS = 2001, PAIRS_A_LOOK = 20 };
 static const double budget_seconds = 1.5;
 /* The deviations of the median ratio at which to stop: a sixth of diff's thresholds. */
 static const double enough_on_the_wall = 0.005, enough_gated = 0.0008;
@@ -52,12 +52,14 @@ static lks_status take_sample(const turn_taker *own, const greeting *agreed, tim
     return success();
 }
 
+/* Sorting the ratios cools the caches for the leader's next call alone, so it is seldom done. */
 static bool is_settled(const real_list *ratios, double enough, double spent)
 {
     if (ratios->count < FEWEST_PAIRS)
         return false;
     return ratios->count == MOST_PAIRS || spent > budget_seconds ||
-           (ratios->count >= USUAL_PAIRS && median_deviation(ratios->at, ratios->count) < enough);
+           (ratios->count >= USUAL_PAIRS && ratios->count % PAIRS_A_LOOK == 1 &&
+            median_deviation(ratios->at, ratios->count) < enough);
 }
 
 /* Each message is a sample, and so passes the turn; 0 ends them. */
