@@ -1,10 +1,11 @@
 /* A float64 product from 8-bit integer tensor cores, by Ozaki's second scheme:
  *
- *   modular_pack.cu          scales each line (a row of op(a), a column of op(b)) by a power of two, rounds
- * its values to integers, and writes their residues, in a plane for each modulus; modular_hopper.cu finds the
- * tiles of out in which that rounding cannot show, and for those multiplies each pair of planes exactly;
- *   modular_combine.cu       recovers each sum from its residues, and undoes the scaling;
- *   modular_plain_hopper.cu  computes the other tiles in plain float64. As a rule there are none.
+ * 1. modular_pack.cu scales each line (a row of op(a), a column of op(b)) by a power of two, rounds its
+ *    values to integers, and writes their residues, in a plane for each modulus.
+ * 2. modular_hopper.cu finds the tiles of out in which that rounding cannot show, and for those multiplies
+ *    each pair of planes exactly.
+ * 3. modular_combine.cu recovers each sum from its residues, and undoes the scaling.
+ * 4. modular_plain_hopper.cu computes the other tiles in plain float64. As a rule there are none.
  *
  * A scaled line has a 2-norm of at most L, just under sqrt(P / 2). So by Cauchy and Schwarz every sum lies
  * within P / 2 of zero, and its residues determine it.
