@@ -132,8 +132,8 @@ static lks_status move_slightly(loss_test *q, move m, array_set *inputs, array_s
     const expectation *e = q->trial->judge.expected;
     const double step = 8, least = step * output_roundoff(&e->problem, q->outputs[0].buffer);
     announce_reference(q->check, e->pattern);
-    for (double *reach = &q->reach[m.round_too];; *reach = fmax(m.amount / step, least)) {
-        m.amount = fmin(m.amount, *reach);
+    for (;;) {
+        m.amount = fmin(m.amount, q->reach[m.round_too]);
         TRY(move_inputs(e, m, inputs));
         TRY(round_inputs(&e->problem, inputs));
         TRY(rerun_reference(e, &q->check->reference, inputs, expected));
@@ -141,6 +141,7 @@ static lks_status move_slightly(loss_test *q, move m, array_set *inputs, array_s
             q->reference_unsteady = q->reference_unsteady || !is_slight(q, expected, false);
             return success();
         }
+        q->reach[m.round_too] = fmax(m.amount / step, least);
         array_set_free(inputs);
         array_set_free(expected);
     }
