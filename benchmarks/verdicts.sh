@@ -29,7 +29,7 @@ for folder in plain declared; do
 done
 sort -n $out/*.seconds | awk -v cores="$(nproc)" '{ t[NR] = $1 } END { print "The median check took", t[int((NR + 1) / 2)], "s on", cores, "cores." }'
 
-make --silent build/fixed-tolerance
+make build/fixed-tolerance >/dev/null
 for file in tests/ports/plain/*.c; do
     cc -O3 -march=native -fopenmp -shared -fPIC -Iinclude "$file" -o $out/plugin.so -lm
     build/fixed-tolerance $out/plugin.so
